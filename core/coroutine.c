@@ -1,0 +1,89 @@
+#include "core/coroutine.h"
+
+#include <assert.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/sanitizer.h"
+
+/* Boost.Context's switch has C linkage, but only a C++ header. */
+struct transfer {
+    void *from;
+    void *data;
+};
+extern struct transfer jump_fcontext(void *to, void *data);
+extern void *make_fcontext(void *stack_top, size_t stack_bytes, void (*entry)(struct transfer));
+
+static size_t guard_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+bool coroutine_init(struct coroutine *coroutine, size_t stack_bytes)
+{
+    const size_t mapped_bytes = guard_bytes() + stack_bytes;
+    char *const mapping = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+
+    *coroutine = (struct coroutine){.finished = true};
+    if (mapping == MAP_FAILED) {
+        return false;
+    }
+    if (mprotect(mapping, guard_bytes(), PROT_NONE) != 0) {
+        munmap(mapping, mapped_bytes);
+        return false;
+    }
+    coroutine->stack = mapping + guard_bytes();
+    coroutine->stack_bytes = stack_bytes;
+    return true;
+}
+
+void coroutine_destroy(struct coroutine *coroutine)
+{
+    if (coroutine->stack) {
+        MARK_USABLE(coroutine->stack, coroutine->stack_bytes);
+        munmap((char *)coroutine->stack - guard_bytes(), guard_bytes() + coroutine->stack_bytes);
+        coroutine->stack = NULL;
+    }
+}
+
+static void arrive(struct coroutine *coroutine, struct transfer transfer)
+{
+    STACK_SWITCH_END(&coroutine->resumer_stack, &coroutine->resumer_stack_bytes);
+    coroutine->resumer = transfer.from;
+}
+
+static void enter(struct transfer transfer)
+{
+    struct coroutine *const coroutine = transfer.data;
+
+    arrive(coroutine, transfer);
+    coroutine->body(coroutine->argument);
+    coroutine->finished = true;
+    coroutine_yield(coroutine);
+}
+
+void coroutine_prepare(struct coroutine *coroutine, void (*body)(void *), void *argument)
+{
+    char *const top = (char *)coroutine->stack + coroutine->stack_bytes;
+
+    MARK_USABLE(coroutine->stack, coroutine->stack_bytes);
+    coroutine->body = body;
+    coroutine->argument = argument;
+    coroutine->finished = false;
+    coroutine->context = make_fcontext(top, coroutine->stack_bytes, enter);
+}
+
+void coroutine_resume(struct coroutine *coroutine)
+{
+    assert(!coroutine->finished);
+    STACK_SWITCH_BEGIN(coroutine->stack, coroutine->stack_bytes);
+    coroutine->context = jump_fcontext(coroutine->context, coroutine).from;
+    STACK_SWITCH_END(NULL, NULL);
+}
+
+void coroutine_yield(struct coroutine *coroutine)
+{
+    STACK_SWITCH_BEGIN(coroutine->resumer_stack, coroutine->resumer_stack_bytes);
+    arrive(coroutine, jump_fcontext(coroutine->resumer, NULL));
+}

@@ -1,0 +1,159 @@
+#include "core/payload.h"
+
+#include <assert.h>
+#include <stdalign.h>
+#include <string.h>
+
+#include "core/util.h"
+
+enum {
+    SMALL_BLOCK_BYTES = 256
+};
+
+struct payload_block {
+    struct pool *pool;
+    uint32_t slices;
+    alignas(64) uint8_t data[];
+};
+
+bool payload_pools_init(struct payload_pools *pools, bool *out_of_memory)
+{
+    const size_t header = sizeof(struct payload_block);
+
+    return pool_init(&pools->slices, sizeof(struct slice), out_of_memory) &&
+           pool_init(&pools->small_blocks, header + SMALL_BLOCK_BYTES, out_of_memory) &&
+           pool_init(&pools->large_blocks, header + PAYLOAD_BLOCK_BYTES, out_of_memory);
+}
+
+void payload_pools_destroy(struct payload_pools *pools)
+{
+    pool_destroy(&pools->slices);
+    pool_destroy(&pools->small_blocks);
+    pool_destroy(&pools->large_blocks);
+}
+
+void payload_append(struct payload *payload, struct payload tail)
+{
+    if (!tail.first) {
+        return;
+    }
+    if (payload->last) {
+        payload->last->next = tail.first;
+    } else {
+        payload->first = tail.first;
+    }
+    payload->last = tail.last;
+    payload->bytes += tail.bytes;
+}
+
+void payload_extend_blank(struct payload_pools *pools, struct payload *payload, uint32_t bytes)
+{
+    struct slice *const slice = pool_take(&pools->slices);
+
+    *slice = (struct slice){.bytes = bytes};
+    payload_append(payload, (struct payload){.first = slice, .last = slice, .bytes = bytes});
+}
+
+uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, uint32_t bytes)
+{
+    assert(bytes > 0 && bytes <= PAYLOAD_BLOCK_BYTES);
+    struct pool *const pool =
+        bytes <= SMALL_BLOCK_BYTES ? &pools->small_blocks : &pools->large_blocks;
+    struct payload_block *const block = pool_take(pool);
+
+    block->pool = pool;
+    block->slices = 1;
+    payload_extend_blank(pools, payload, bytes);
+    payload->last->block = block;
+    payload->last->data = block->data;
+    return block->data;
+}
+
+/* Leaves `bytes` bytes in the slice, and the rest in a new one behind it. */
+static void split(struct payload_pools *pools, struct slice *slice, uint32_t bytes)
+{
+    struct slice *const rest = pool_take(&pools->slices);
+
+    *rest = *slice;
+    rest->bytes -= bytes;
+    if (rest->block) {
+        rest->block->slices++;
+        rest->data += bytes;
+    }
+    slice->bytes = bytes;
+    slice->next = rest;
+}
+
+struct payload payload_take(struct payload_pools *pools, struct payload *payload, uint64_t bytes)
+{
+    struct payload front = *payload;
+
+    assert(bytes <= payload->bytes);
+    if (bytes == payload->bytes) {
+        *payload = (struct payload){0};
+        return front;
+    }
+    if (bytes == 0) {
+        return (struct payload){0};
+    }
+    struct slice *slice = payload->first;
+    uint64_t left = bytes;
+
+    for (; slice->bytes < left; slice = slice->next) {
+        left -= slice->bytes;
+    }
+    if (slice->bytes > left) {
+        split(pools, slice, (uint32_t)left);
+    }
+    if (payload->last == slice) {
+        payload->last = slice->next;
+    }
+    payload->first = slice->next;
+    payload->bytes -= bytes;
+    slice->next = NULL;
+    front.last = slice;
+    front.bytes = bytes;
+    return front;
+}
+
+void payload_truncate(struct payload_pools *pools, struct payload *payload, uint64_t bytes)
+{
+    if (bytes < payload->bytes) {
+        const struct payload front = payload_take(pools, payload, bytes);
+
+        payload_clear(pools, payload);
+        *payload = front;
+    }
+}
+
+void payload_clear(struct payload_pools *pools, struct payload *payload)
+{
+    struct slice *slice = payload->first;
+
+    while (slice) {
+        struct slice *const next = slice->next;
+
+        if (slice->block && --slice->block->slices == 0) {
+            pool_give(slice->block->pool, slice->block);
+        }
+        pool_give(&pools->slices, slice);
+        slice = next;
+    }
+    *payload = (struct payload){0};
+}
+
+void payload_read(const struct payload *payload, uint8_t *destination, uint64_t bytes)
+{
+    assert(bytes <= payload->bytes);
+    for (const struct slice *slice = payload->first; bytes > 0; slice = slice->next) {
+        const uint32_t part = clip(bytes, slice->bytes);
+
+        if (slice->data) {
+            memcpy(destination, slice->data, part);
+        } else {
+            memset(destination, 0, part);
+        }
+        destination += part;
+        bytes -= part;
+    }
+}

@@ -1,0 +1,60 @@
+/*
+ * Bytes on their way through a card or the fabric.
+ *
+ * A payload is a chain of slices of pooled blocks. Cutting and joining payloads moves no bytes, so
+ * data is copied twice on its way: out of one simulated memory, and into another.
+ */
+#ifndef CORE_PAYLOAD_H
+#define CORE_PAYLOAD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/pool.h"
+
+enum {
+    PAYLOAD_BLOCK_BYTES = 4096
+};
+
+struct payload_block;
+
+struct slice {
+    struct slice *next;
+    struct payload_block *block;
+    uint8_t *data;  /* NULL in a blank slice, which has a length and stands for zeros */
+    uint64_t stamp; /* for whoever holds the payload; both halves of a cut slice keep it */
+    uint32_t bytes;
+};
+
+/* A zeroed payload is empty. It has one owner, who must clear it or pass it on. */
+struct payload {
+    struct slice *first;
+    struct slice *last;
+    uint64_t bytes;
+};
+
+struct payload_pools {
+    struct pool slices;
+    struct pool small_blocks;
+    struct pool large_blocks;
+};
+
+bool payload_pools_init(struct payload_pools *pools, bool *out_of_memory);
+void payload_pools_destroy(struct payload_pools *pools);
+
+/* Adds 1 to PAYLOAD_BLOCK_BYTES bytes at the end, for the caller to fill. */
+uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, uint32_t bytes);
+void payload_extend_blank(struct payload_pools *pools, struct payload *payload, uint32_t bytes);
+
+void payload_append(struct payload *payload, struct payload tail);
+
+/* Cuts off the first `bytes` bytes, and returns them. */
+struct payload payload_take(struct payload_pools *pools, struct payload *payload, uint64_t bytes);
+
+void payload_truncate(struct payload_pools *pools, struct payload *payload, uint64_t bytes);
+void payload_clear(struct payload_pools *pools, struct payload *payload);
+
+/* Copies out the first `bytes` bytes. */
+void payload_read(const struct payload *payload, uint8_t *destination, uint64_t bytes);
+
+#endif

@@ -1,0 +1,20 @@
+#include "core/runtime.h"
+
+bool runtime_init(struct runtime *runtime)
+{
+    *runtime = (struct runtime){0};
+    return payload_pools_init(&runtime->payloads, &runtime->out_of_memory);
+}
+
+void runtime_destroy(struct runtime *runtime)
+{
+    payload_pools_destroy(&runtime->payloads);
+    scheduler_destroy(&runtime->scheduler);
+}
+
+void runtime_run(struct runtime *runtime, uint64_t max_events)
+{
+    while (max_events > 0 && !runtime->out_of_memory && scheduler_step(&runtime->scheduler)) {
+        max_events--;
+    }
+}

@@ -1,0 +1,24 @@
+/* What the parts of one simulation share. Nothing is global, so a process can hold many. */
+#ifndef CORE_RUNTIME_H
+#define CORE_RUNTIME_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/payload.h"
+#include "core/scheduler.h"
+
+struct runtime {
+    struct scheduler scheduler;
+    struct payload_pools payloads;
+    bool out_of_memory; /* once raised, no further event runs */
+};
+
+/* Whether or not it succeeds, end with runtime_destroy. */
+bool runtime_init(struct runtime *runtime);
+void runtime_destroy(struct runtime *runtime);
+
+/* Runs until nothing can move or memory runs out, but for at most `max_events` events. */
+void runtime_run(struct runtime *runtime, uint64_t max_events);
+
+#endif

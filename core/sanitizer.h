@@ -1,0 +1,26 @@
+/* Tells AddressSanitizer about pools and coroutine stacks, which it cannot see by itself. */
+#ifndef CORE_SANITIZER_H
+#define CORE_SANITIZER_H
+
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ASAN 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ASAN 1
+#endif
+#endif
+
+#ifdef HAS_ASAN
+#include <sanitizer/asan_interface.h>
+#define MARK_UNUSABLE(start, bytes)      __asan_poison_memory_region(start, bytes)
+#define MARK_USABLE(start, bytes)        __asan_unpoison_memory_region(start, bytes)
+#define STACK_SWITCH_BEGIN(start, bytes) __sanitizer_start_switch_fiber(NULL, start, bytes)
+#define STACK_SWITCH_END(start, bytes)   __sanitizer_finish_switch_fiber(NULL, start, bytes)
+#else
+#define MARK_UNUSABLE(start, bytes)      ((void)0)
+#define MARK_USABLE(start, bytes)        ((void)0)
+#define STACK_SWITCH_BEGIN(start, bytes) ((void)0)
+#define STACK_SWITCH_END(start, bytes)   ((void)0)
+#endif
+
+#endif
