@@ -1,0 +1,173 @@
+#include "model/card.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/move.h"
+
+enum {
+    CALL_DEPTH = 4,
+    MOVE_DEPTH = 16,
+    STATUS_DEPTH = 32,
+    MESSAGE_DEPTH = 8, /* the real queues hold 64 words, and these messages have 7 */
+};
+
+/* The ACCL commit whose design this is. */
+#define MODELLED_COMMIT UINT32_C(0x723d8e)
+
+struct card_config card_default_config(void)
+{
+    return (struct card_config){
+        .timing = card_default_timing(),
+        .stack = STACK_RDMA,
+        .exchange_bytes = REAL_EXCHANGE_BYTES,
+        .alu = alu_fastest(),
+        .create_firmware = builtin_firmware_create,
+        .create_dataplane = model_dataplane_create,
+    };
+}
+
+static bool create_queues(struct ports *ports)
+{
+    return fifo_init(&ports->calls, sizeof(struct call_request), CALL_DEPTH) &&
+           fifo_init(&ports->endings, sizeof(struct call_ending), CALL_DEPTH) &&
+           fifo_init(&ports->moves, sizeof(struct move), MOVE_DEPTH) &&
+           fifo_init(&ports->statuses, sizeof(uint32_t), STATUS_DEPTH) &&
+           fifo_init(&ports->offers, sizeof(struct header), MESSAGE_DEPTH) &&
+           fifo_init(&ports->notifications, sizeof(struct notification), MESSAGE_DEPTH);
+}
+
+static bool connect_ports(struct ports *ports, const struct card_config *config,
+                          const struct card_slot *slot)
+{
+    struct payload_pools *const pools = &slot->runtime->payloads;
+
+    ports->runtime = slot->runtime;
+    ports->alu = config->alu;
+    ports->numbers_own_block = config->numbers_own_block;
+    ports->observer = slot->observer;
+    ports->card = slot->nic->node;
+    ports->exchange.bytes = config->exchange_bytes;
+    ports->exchange.words = calloc(1, config->exchange_bytes);
+    ports->memories = (struct memories){
+        .pools = pools,
+        .no_payload = config->no_payload,
+        .host = {.contents.pages = slot->pages, .timing = config->timing.host_memory},
+        .card = {.contents.pages = slot->pages, .timing = config->timing.card_memory},
+    };
+    ports->kernel = (struct kernel_port){
+        .observer = slot->observer,
+        .card = ports->card,
+        .loopback = config->kernel_loopback,
+        .input = {.pools = pools, .capacity = STREAM_UNBOUNDED},
+    };
+    network_port_init(&ports->network, slot->nic, &ports->clock);
+    if (!clock_init(&ports->clock, &slot->runtime->scheduler, config->timing.clock_period)) {
+        return false;
+    }
+    ports->clock.never_skips = config->never_skips;
+    return ports->exchange.words && create_queues(ports);
+}
+
+struct card *card_create(const struct card_config *config, const struct card_slot *slot)
+{
+    struct card *const card = calloc(1, sizeof *card);
+
+    if (!card || !connect_ports(&card->ports, config, slot)) {
+        card_destroy(card);
+        return NULL;
+    }
+    /* The firmware steps before the data plane, so it never sees a write of the same cycle. */
+    controllers_init(&card->controllers, &card->ports);
+    card->firmware = config->create_firmware(&card->ports, &config->timing.firmware);
+    card->ports.dataplane = config->create_dataplane(&card->ports);
+    if (!card->firmware || !card->ports.dataplane) {
+        card_destroy(card);
+        return NULL;
+    }
+    card->identity = MODELLED_COMMIT << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA | IDENTITY_REDUCTION |
+                     IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS | config->stack;
+    exchange_write(&card->ports.exchange, REG_IDENTITY, card->identity);
+    return card;
+}
+
+void card_destroy(struct card *card)
+{
+    if (!card) {
+        return;
+    }
+    struct ports *const ports = &card->ports;
+
+    if (card->firmware) {
+        card->firmware->destroy(card->firmware);
+    }
+    if (ports->dataplane) {
+        ports->dataplane->destroy(ports->dataplane);
+    }
+    fifo_destroy(&ports->calls);
+    fifo_destroy(&ports->endings);
+    fifo_destroy(&ports->moves);
+    fifo_destroy(&ports->statuses);
+    fifo_destroy(&ports->offers);
+    fifo_destroy(&ports->notifications);
+    memory_clear(&ports->memories.host.contents);
+    memory_clear(&ports->memories.card.contents);
+    free(ports->exchange.words);
+    free(card);
+}
+
+bool card_read_word(const struct card *card, uint64_t offset, uint32_t *value)
+{
+    *value = exchange_read(&card->ports.exchange, offset);
+    return exchange_contains(&card->ports.exchange, offset, sizeof *value);
+}
+
+bool card_write_word(struct card *card, uint64_t offset, uint32_t value)
+{
+    if (!exchange_contains(&card->ports.exchange, offset, sizeof value)) {
+        return false;
+    }
+    exchange_write(&card->ports.exchange, offset, value);
+    if (offset == REG_RX_BUFFER_COUNT && value != 0) {
+        card->ports.dataplane->start(card->ports.dataplane);
+    }
+    return true;
+}
+
+struct memory *card_memory(struct card *card, bool host)
+{
+    return &memories_select(&card->ports.memories, host)->contents;
+}
+
+bool card_stream_in(struct card *card, const uint8_t *data, uint64_t bytes)
+{
+    struct ports *const ports = &card->ports;
+
+    for (uint64_t done = 0; done < bytes && !ports->runtime->out_of_memory; done += BURST_BYTES) {
+        kernel_port_input(&ports->kernel, data + done, clip(bytes - done, BURST_BYTES),
+                          clock_now(&ports->clock));
+    }
+    return !ports->runtime->out_of_memory;
+}
+
+void card_fail_calls(struct card *card)
+{
+    card->ports.dataplane->abandon_moves(card->ports.dataplane);
+    card->firmware->fail_calls(card->firmware, RETURN_TIMED_OUT);
+}
+
+void card_reprogram(struct card *card)
+{
+    struct ports *const ports = &card->ports;
+
+    assert(!controllers_are_busy(&card->controllers));
+    ports->dataplane->reset(ports->dataplane);
+    card->firmware->restart(card->firmware);
+    network_port_drop_earlier(&ports->network);
+    stream_clear(&ports->kernel.input);
+    memory_clear(&ports->memories.host.contents);
+    memory_clear(&ports->memories.card.contents);
+    memset(card->controllers.each, 0, sizeof card->controllers.each);
+    memset(ports->exchange.words, 0, ports->exchange.bytes);
+    exchange_write(&ports->exchange, REG_IDENTITY, card->identity);
+}

@@ -1,0 +1,49 @@
+#include "model/clock.h"
+
+#include "core/util.h"
+
+static void tick(struct timer *timer)
+{
+    struct clock *const clock = CONTAINER_OF(timer, struct clock, timer);
+    const cycle now = clock->next_tick;
+    cycle next = NEVER;
+
+    clock->last_tick = now;
+    clock->ticking = true;
+    for (uint32_t index = 0; index < clock->unit_count; index++) {
+        if (clock->due[index] <= now || clock->never_skips) {
+            clock->due[index] = NEVER;
+            clock->units[index]->step(clock->units[index], now);
+        }
+    }
+    clock->ticking = false;
+    clock->next_tick = NEVER;
+    for (uint32_t index = 0; index < clock->unit_count; index++) {
+        next = min64(next, clock->due[index]);
+    }
+    if (next != NEVER) {
+        clock_tick_at(clock, clock->never_skips ? now + 1 : next);
+    }
+}
+
+bool clock_init(struct clock *clock, struct scheduler *scheduler, picoseconds period)
+{
+    *clock = (struct clock){.scheduler = scheduler, .period = period, .next_tick = NEVER};
+    return scheduler_add(scheduler, &clock->timer, tick);
+}
+
+void clock_add(struct clock *clock, struct unit *unit, void (*step)(struct unit *, cycle))
+{
+    const uint32_t index = clock->unit_count++;
+
+    assert(index < CLOCK_MAX_UNITS);
+    *unit = (struct unit){.clock = clock, .due = &clock->due[index], .step = step};
+    clock->due[index] = NEVER;
+    clock->units[index] = unit;
+}
+
+void clock_tick_at(struct clock *clock, cycle when)
+{
+    clock->next_tick = when;
+    scheduler_set(clock->scheduler, &clock->timer, when * clock->period);
+}

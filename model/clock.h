@@ -1,0 +1,78 @@
+/*
+ * One card's clock, and the units that it drives.
+ *
+ * A unit is a state machine whose step depends only on its state, its inputs and the cycle. What it
+ * does in one cycle, other units see in the next at the earliest, as they would through registers.
+ * A step in which nothing is due changes nothing. So a unit names the next cycle that matters to
+ * it, and the clock skips the rest. Units that share a cycle step in the order in which they were
+ * added.
+ */
+#ifndef MODEL_CLOCK_H
+#define MODEL_CLOCK_H
+
+#include <assert.h>
+#include <stdbool.h>
+
+#include "core/scheduler.h"
+
+enum {
+    CLOCK_MAX_UNITS = 12
+};
+
+struct clock;
+
+struct unit {
+    struct clock *clock;
+    cycle *due;
+    void (*step)(struct unit *unit, cycle now);
+};
+
+struct clock {
+    struct scheduler *scheduler;
+    struct timer timer;
+    picoseconds period;
+    bool never_skips; /* steps every unit on every busy cycle, to prove that skipping is exact */
+    bool ticking;
+    cycle next_tick;
+    cycle last_tick;
+    uint32_t unit_count;
+    cycle due[CLOCK_MAX_UNITS];
+    struct unit *units[CLOCK_MAX_UNITS];
+};
+
+bool clock_init(struct clock *clock, struct scheduler *scheduler, picoseconds period);
+void clock_add(struct clock *clock, struct unit *unit, void (*step)(struct unit *, cycle));
+
+/* The cycle that is under way. */
+static inline cycle clock_now(const struct clock *clock)
+{
+    return clock->scheduler->now / clock->period;
+}
+
+void clock_tick_at(struct clock *clock, cycle when);
+
+/* Makes the unit step at `when`, unless it steps sooner; then it must ask again. */
+static inline void unit_wake(const struct unit *unit, cycle when)
+{
+    struct clock *const clock = unit->clock;
+
+    assert(when > clock->last_tick);
+    if (when < *unit->due) {
+        *unit->due = when;
+        if (!clock->ticking && when < clock->next_tick) {
+            clock_tick_at(clock, when);
+        }
+    }
+}
+
+/* Whether cycle `when` has come. If not, the unit steps then. */
+static inline bool unit_reached(const struct unit *unit, cycle when, cycle now)
+{
+    if (now < when) {
+        unit_wake(unit, when);
+        return false;
+    }
+    return true;
+}
+
+#endif

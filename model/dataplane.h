@@ -1,0 +1,32 @@
+/* The data plane, as the rest of a card sees it. It adds its units to the clock of its ports. */
+#ifndef MODEL_DATAPLANE_H
+#define MODEL_DATAPLANE_H
+
+#include "model/ports.h"
+#include "model/wait.h"
+
+struct dataplane {
+    /* Starts the receive path, with the rx buffers that exchange memory lists. */
+    void (*start)(struct dataplane *dataplane);
+    bool (*is_started)(const struct dataplane *dataplane);
+
+    /* The soft reset: clears queues, address registers and messages, and stops the receive path. */
+    void (*reset)(struct dataplane *dataplane);
+
+    /* Drops the moves under way, and keeps received messages. Real cards have no such line. */
+    void (*abandon_moves)(struct dataplane *dataplane);
+
+    /* The rest explains hangs, and holds only when nothing can move. */
+    bool (*find_wait)(const struct dataplane *dataplane, struct wait *wait);
+    bool (*find_held)(const struct dataplane *dataplane, uint32_t position, struct held *held);
+    bool (*lacks_rx_buffer)(const struct dataplane *dataplane);
+
+    void (*destroy)(struct dataplane *dataplane);
+};
+
+/* Returns NULL when out of memory. */
+typedef struct dataplane *dataplane_factory(struct ports *ports);
+
+dataplane_factory model_dataplane_create;
+
+#endif

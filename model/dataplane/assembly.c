@@ -1,0 +1,200 @@
+/*
+ * The C model of the data plane: its units, put together.
+ *
+ *   moves -> decoder -> reader 0 --+          +-> writer ------> memory, kernel
+ *               |    -> reader 1 --+-> lane --+
+ *               |         kernel --+          +-> packetizer --> network
+ *               +----> retirer -> statuses
+ *
+ *   network -> depacketizer -> rx buffers, memory, kernel, notifications
+ */
+#include <stdlib.h>
+
+#include "model/dataplane.h"
+#include "model/dataplane/decoder.h"
+#include "model/dataplane/depacketizer.h"
+
+struct assembly {
+    struct dataplane interface;
+    struct ports *ports;
+    struct decoder decoder;
+    struct pipeline pipeline;
+    struct depacketizer depacketizer;
+    struct rx_buffers rx;
+};
+
+static struct assembly *assembly_of(struct dataplane *dataplane)
+{
+    return CONTAINER_OF(dataplane, struct assembly, interface);
+}
+
+static const struct assembly *view_of(const struct dataplane *dataplane)
+{
+    return (const struct assembly *)dataplane;
+}
+
+static void start(struct dataplane *dataplane)
+{
+    struct assembly *const assembly = assembly_of(dataplane);
+    const cycle now = clock_now(&assembly->ports->clock);
+
+    rx_buffers_start(&assembly->rx, now);
+    assembly->depacketizer.busy_until = max64(assembly->depacketizer.busy_until, now + 1);
+    unit_wake(&assembly->depacketizer.unit, now + 1);
+}
+
+static bool is_started(const struct dataplane *dataplane)
+{
+    return view_of(dataplane)->rx.started;
+}
+
+static void reset_mover(struct assembly *assembly)
+{
+    struct pipeline *const pipeline = &assembly->pipeline;
+
+    decoder_reset(&assembly->decoder);
+    reader_reset(&pipeline->readers[0]);
+    reader_reset(&pipeline->readers[1]);
+    lane_reset(&pipeline->lane);
+    writer_reset(&pipeline->writer);
+    packetizer_reset(&pipeline->packetizer);
+    retirer_reset(&pipeline->retirer);
+}
+
+static void reset(struct dataplane *dataplane)
+{
+    struct assembly *const assembly = assembly_of(dataplane);
+
+    reset_mover(assembly);
+    depacketizer_reset(&assembly->depacketizer);
+    rx_buffers_reset(&assembly->rx);
+}
+
+static void abandon_moves(struct dataplane *dataplane)
+{
+    struct assembly *const assembly = assembly_of(dataplane);
+
+    retirer_release_all(&assembly->pipeline.retirer, clock_now(&assembly->ports->clock));
+    reset_mover(assembly);
+}
+
+static struct wait wait_of_seek(const struct assembly *assembly)
+{
+    const struct rx_message wanted = decoder_wanted(&assembly->decoder);
+
+    if (assembly->pipeline.retirer.claims.count == MAX_BUFFERS_PER_MOVE) {
+        return (struct wait){.kind = WAIT_FOREVER, .why = "a receive needs over 64 rx buffers"};
+    }
+    return (struct wait){
+        .kind = WAIT_MESSAGE,
+        .card = wanted.session,
+        .rank = wanted.source,
+        .tag = wanted.tag,
+        .sequence = wanted.sequence,
+    };
+}
+
+/* Looks from the end of the pipeline, since a stall there holds up all that is before it. */
+static bool find_wait(const struct dataplane *dataplane, struct wait *wait)
+{
+    const struct assembly *const assembly = view_of(dataplane);
+    const struct ports *const ports = assembly->ports;
+    const struct packet *const unsent = ports->network.nic->unsent.first;
+
+    if (ports->network.waiting_sender && unsent) {
+        *wait = (struct wait){.kind = WAIT_ROOM, .card = unsent->destination};
+    } else if (lane_starves_for(&assembly->pipeline.lane, &ports->kernel.input)) {
+        *wait = (struct wait){.kind = WAIT_KERNEL};
+    } else if (assembly->decoder.state == DECODER_SEEKING) {
+        *wait = wait_of_seek(assembly);
+    } else if (assembly->pipeline.packetizer.jobs.count > 0) {
+        *wait = (struct wait){.kind = WAIT_FOREVER, .why = "a message was cut within a beat"};
+    } else if (assembly->pipeline.retirer.jobs.count > 0) {
+        *wait = (struct wait){.kind = WAIT_FOREVER, .why = "a receive has a count of 0"};
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool find_held(const struct dataplane *dataplane, uint32_t position, struct held *held)
+{
+    const struct rx_buffers *const rx = &view_of(dataplane)->rx;
+
+    if (position >= rx->pending_count) {
+        return false;
+    }
+    const struct rx_message *const message = &rx->pending[position].message;
+
+    *held = (struct held){
+        .kind = WAIT_MESSAGE,
+        .buffer = message->buffer,
+        .card = message->session,
+        .rank = message->source,
+        .tag = message->tag,
+        .sequence = message->sequence,
+        .count = message->bytes,
+    };
+    return true;
+}
+
+static bool lacks_rx_buffer(const struct dataplane *dataplane)
+{
+    return view_of(dataplane)->depacketizer.lacks_rx_buffer;
+}
+
+static void destroy(struct dataplane *dataplane)
+{
+    struct assembly *const assembly = assembly_of(dataplane);
+    struct pipeline *const pipeline = &assembly->pipeline;
+
+    reader_destroy(&pipeline->readers[0]);
+    reader_destroy(&pipeline->readers[1]);
+    lane_destroy(&pipeline->lane);
+    writer_destroy(&pipeline->writer);
+    packetizer_destroy(&pipeline->packetizer);
+    retirer_destroy(&pipeline->retirer);
+    depacketizer_destroy(&assembly->depacketizer);
+    rx_buffers_destroy(&assembly->rx);
+    free(assembly);
+}
+
+/* Units that ask one memory in the same cycle are served in this order. */
+static bool add_units(struct assembly *assembly, struct ports *ports)
+{
+    struct pipeline *const pipeline = &assembly->pipeline;
+
+    decoder_init(&assembly->decoder, ports, pipeline, &assembly->rx);
+    return reader_init(&pipeline->readers[0], ports) && reader_init(&pipeline->readers[1], ports) &&
+           lane_init(&pipeline->lane, ports) && writer_init(&pipeline->writer, ports) &&
+           packetizer_init(&pipeline->packetizer, ports) &&
+           depacketizer_init(&assembly->depacketizer, ports, &assembly->rx) &&
+           rx_buffers_init(&assembly->rx, ports) &&
+           retirer_init(&pipeline->retirer, ports, &assembly->rx);
+}
+
+struct dataplane *model_dataplane_create(struct ports *ports)
+{
+    struct assembly *const assembly = calloc(1, sizeof *assembly);
+
+    if (!assembly) {
+        return NULL;
+    }
+    assembly->interface = (struct dataplane){
+        .start = start,
+        .is_started = is_started,
+        .reset = reset,
+        .abandon_moves = abandon_moves,
+        .find_wait = find_wait,
+        .find_held = find_held,
+        .lacks_rx_buffer = lacks_rx_buffer,
+        .destroy = destroy,
+    };
+    assembly->ports = ports;
+    if (!add_units(assembly, ports)) {
+        destroy(&assembly->interface);
+        return NULL;
+    }
+    reset(&assembly->interface);
+    return &assembly->interface;
+}

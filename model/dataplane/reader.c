@@ -1,0 +1,73 @@
+#include "model/dataplane/reader.h"
+
+#include <inttypes.h>
+
+#include "model/dataplane/depths.h"
+
+static void read_burst(struct reader *reader, struct location from, uint32_t bytes, cycle now)
+{
+    struct payload burst = {0};
+
+    if (!read_port_read(&reader->port, &reader->ports->memories, from, bytes, now, &burst) &&
+        !(reader->errors & RETURN_BAD_ADDRESS)) {
+        reader->errors |= RETURN_BAD_ADDRESS;
+        ports_report(reader->ports, "a move reads outside %s memory, at 0x%" PRIx64,
+                     memory_name(from.host), from.address);
+    }
+    stream_push(&reader->data, burst, reader->port.ready);
+}
+
+static void step(struct unit *unit, cycle now)
+{
+    struct reader *const reader = CONTAINER_OF(unit, struct reader, unit);
+    struct read_command *const command = fifo_front(&reader->commands, unit, now);
+
+    if (!command) {
+        return;
+    }
+    const uint32_t bytes = min32(command->bytes, BURST_BYTES);
+
+    if (!stream_has_room(&reader->data, bytes, unit, now)) {
+        return;
+    }
+    read_burst(reader, command->from, bytes, now);
+    command->from.address += bytes;
+    command->bytes -= bytes;
+    if (command->bytes > 0) {
+        if (stream_has_room(&reader->data, min32(command->bytes, BURST_BYTES), unit, now + 1)) {
+            unit_wake(unit, now + 1);
+        }
+        return;
+    }
+    reader->errors |= command->errors;
+    if (command->ends_move) {
+        FIFO_PUSH(&reader->statuses, uint32_t, reader->port.ready) = reader->errors;
+        reader->errors = 0;
+    }
+    fifo_pop(&reader->commands, now);
+    fifo_await(&reader->commands, unit, now + 1);
+}
+
+bool reader_init(struct reader *reader, struct ports *ports)
+{
+    reader->ports = ports;
+    clock_add(&ports->clock, &reader->unit, step);
+    stream_init(&reader->data, &ports->runtime->payloads, OPERAND_BEATS);
+    return fifo_init(&reader->commands, sizeof(struct read_command), COMMAND_DEPTH) &&
+           fifo_init(&reader->statuses, sizeof(uint32_t), COMMAND_DEPTH);
+}
+
+void reader_reset(struct reader *reader)
+{
+    fifo_clear(&reader->commands);
+    fifo_clear(&reader->statuses);
+    stream_clear(&reader->data);
+    reader->errors = 0;
+    fifo_await(&reader->commands, &reader->unit, 0);
+}
+
+void reader_destroy(struct reader *reader)
+{
+    fifo_destroy(&reader->commands);
+    fifo_destroy(&reader->statuses);
+}

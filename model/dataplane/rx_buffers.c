@@ -1,0 +1,147 @@
+#include "model/dataplane/rx_buffers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/dataplane/depths.h"
+
+static void enqueue_if_idle(struct rx_buffers *rx, uint32_t buffer, cycle now)
+{
+    const uint64_t status = rx_entry(buffer) + RX_STATUS;
+
+    if (exchange_read(&rx->ports->exchange, status) == RX_IDLE) {
+        ports_write_exchange(rx->ports, status, RX_ENQUEUED, now);
+        FIFO_PUSH(&rx->enqueued, uint32_t, now + ENQUEUE_CYCLES) = buffer;
+    }
+    rx->enqueuer_busy_until = now + ENQUEUE_CYCLES;
+}
+
+static void step_enqueuer(struct unit *unit, cycle now)
+{
+    struct rx_buffers *const rx = CONTAINER_OF(unit, struct rx_buffers, enqueuer);
+
+    if (!unit_reached(unit, rx->enqueuer_busy_until, now) ||
+        !fifo_has_room(&rx->enqueued, unit, now)) {
+        return;
+    }
+    if (rx->swept < rx->count) {
+        enqueue_if_idle(rx, rx->swept++, now);
+        unit_wake(unit, rx->enqueuer_busy_until);
+        return;
+    }
+    const uint32_t *const buffer = fifo_front(&rx->released, unit, now);
+
+    if (buffer) {
+        enqueue_if_idle(rx, *buffer, now);
+        fifo_pop(&rx->released, now);
+        fifo_await(&rx->released, unit, rx->enqueuer_busy_until);
+    }
+}
+
+static void record(struct rx_buffers *rx, const struct rx_message *message, cycle now)
+{
+    const uint64_t entry = rx_entry(message->buffer);
+    const enum rx_status status = message->failed ? RX_ERROR : RX_RESERVED;
+
+    ports_write_exchange(rx->ports, entry + RX_TAG, message->tag, now);
+    ports_write_exchange(rx->ports, entry + RX_LENGTH, message->bytes, now);
+    ports_write_exchange(rx->ports, entry + RX_SOURCE, message->source, now);
+    ports_write_exchange(rx->ports, entry + RX_SEQUENCE, message->sequence, now);
+    ports_write_exchange(rx->ports, entry + RX_STATUS, status, now);
+}
+
+static void step_lander(struct unit *unit, cycle now)
+{
+    struct rx_buffers *const rx = CONTAINER_OF(unit, struct rx_buffers, lander);
+
+    if (!unit_reached(unit, rx->lander_busy_until, now)) {
+        return;
+    }
+    const struct rx_message *const message = fifo_front(&rx->landed, unit, now);
+
+    if (!message) {
+        return;
+    }
+    record(rx, message, now);
+    rx->lander_busy_until = now + LANDING_CYCLES;
+    assert(rx->pending_count < MAX_RX_BUFFERS);
+    rx->pending[rx->pending_count++] = (struct rx_pending){*message, rx->lander_busy_until};
+    if (rx->waiting_seeker) {
+        unit_wake(rx->waiting_seeker, rx->lander_busy_until);
+        rx->waiting_seeker = NULL;
+    }
+    fifo_pop(&rx->landed, now);
+    fifo_await(&rx->landed, unit, rx->lander_busy_until);
+}
+
+static bool matches(const struct rx_message *message, const struct rx_message *wanted)
+{
+    return message->sequence == wanted->sequence && message->source == wanted->source &&
+           message->session == wanted->session && tag_matches(message->tag, wanted->tag);
+}
+
+bool rx_buffers_seek(struct rx_buffers *rx, struct rx_message *wanted, const struct unit *seeker,
+                     cycle now)
+{
+    for (uint32_t index = 0; index < rx->pending_count; index++) {
+        struct rx_pending *const pending = &rx->pending[index];
+
+        if (!matches(&pending->message, wanted)) {
+            continue;
+        }
+        if (!unit_reached(seeker, pending->since, now)) {
+            return false;
+        }
+        *wanted = pending->message;
+        rx->pending_count--;
+        memmove(pending, pending + 1, (rx->pending_count - index) * sizeof *pending);
+        return true;
+    }
+    rx->waiting_seeker = seeker;
+    return false;
+}
+
+void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, cycle now)
+{
+    ports_write_exchange(rx->ports, rx_entry(buffer) + RX_STATUS, RX_IDLE, now);
+    FIFO_PUSH(&rx->released, uint32_t, now + 1) = buffer;
+}
+
+bool rx_buffers_init(struct rx_buffers *rx, struct ports *ports)
+{
+    rx->ports = ports;
+    clock_add(&ports->clock, &rx->enqueuer, step_enqueuer);
+    clock_add(&ports->clock, &rx->lander, step_lander);
+    rx->pending = malloc(MAX_RX_BUFFERS * sizeof *rx->pending);
+    return rx->pending && fifo_init(&rx->released, sizeof(uint32_t), MAX_RX_BUFFERS) &&
+           fifo_init(&rx->enqueued, sizeof(uint32_t), ENQUEUED_DEPTH) &&
+           fifo_init(&rx->landed, sizeof(struct rx_message), ENQUEUED_DEPTH);
+}
+
+void rx_buffers_reset(struct rx_buffers *rx)
+{
+    fifo_clear(&rx->released);
+    fifo_clear(&rx->enqueued);
+    fifo_clear(&rx->landed);
+    rx->started = false;
+    rx->count = 0;
+    rx->swept = 0;
+    rx->pending_count = 0;
+    fifo_await(&rx->landed, &rx->lander, 0);
+}
+
+void rx_buffers_start(struct rx_buffers *rx, cycle now)
+{
+    rx->started = true;
+    rx->count = max32(rx->count, exchange_rx_buffer_count(&rx->ports->exchange));
+    rx->enqueuer_busy_until = max64(rx->enqueuer_busy_until, now + 1);
+    unit_wake(&rx->enqueuer, now + 1);
+}
+
+void rx_buffers_destroy(struct rx_buffers *rx)
+{
+    fifo_destroy(&rx->released);
+    fifo_destroy(&rx->enqueued);
+    fifo_destroy(&rx->landed);
+    free(rx->pending);
+}

@@ -1,0 +1,97 @@
+#include "model/dataplane/writer.h"
+
+#include <inttypes.h>
+
+#include "model/dataplane/depths.h"
+
+static void write_memory(struct writer *writer, struct location to, cycle now)
+{
+    if (!write_port_write(&writer->port, &writer->ports->memories, to, &writer->burst, now) &&
+        !writer->errors) {
+        writer->errors = RETURN_BAD_ADDRESS;
+        ports_report(writer->ports, "a move writes outside %s memory, at 0x%" PRIx64,
+                     memory_name(to.host), to.address);
+    }
+}
+
+static void end_burst(struct writer *writer, struct write_job *job, cycle now)
+{
+    const uint32_t bytes = (uint32_t)writer->burst.bytes;
+
+    job->bytes -= bytes;
+    switch (job->target) {
+    case WRITE_NOWHERE:
+        payload_clear(writer->data.pools, &writer->burst);
+        break;
+    case WRITE_MEMORY:
+        write_memory(writer, job->to, now);
+        job->to.address += bytes;
+        break;
+    case WRITE_KERNEL:
+        kernel_port_output(&writer->ports->kernel, job->stream, &writer->burst, job->bytes == 0,
+                           now);
+        break;
+    }
+    if (job->bytes == 0) {
+        const cycle acknowledged = max64(writer->port.all_acknowledged, now + 1);
+
+        FIFO_PUSH(&writer->statuses, uint32_t, acknowledged) = writer->errors;
+        writer->errors = 0;
+        fifo_pop(&writer->jobs, now);
+    }
+}
+
+static void begin_burst(struct writer *writer, const struct write_job *job, cycle now)
+{
+    const uint32_t bytes = min32(job->bytes, BURST_BYTES);
+
+    if (stream_has_data(&writer->data, bytes, &writer->unit, now) &&
+        write_port_has_room(&writer->port, &writer->unit, now)) {
+        writer->busy_until = now + beats_in(bytes);
+        writer->burst = stream_take(&writer->data, bytes, writer->busy_until);
+        payload_truncate(writer->data.pools, &writer->burst, bytes);
+        unit_wake(&writer->unit, writer->busy_until);
+    }
+}
+
+static void step(struct unit *unit, cycle now)
+{
+    struct writer *const writer = CONTAINER_OF(unit, struct writer, unit);
+
+    if (!unit_reached(unit, writer->busy_until, now)) {
+        return;
+    }
+    if (writer->burst.bytes > 0) {
+        end_burst(writer, fifo_front(&writer->jobs, unit, now), now);
+    }
+    const struct write_job *const job = fifo_front(&writer->jobs, unit, now);
+
+    if (job) {
+        begin_burst(writer, job, now);
+    }
+}
+
+bool writer_init(struct writer *writer, struct ports *ports)
+{
+    writer->ports = ports;
+    clock_add(&ports->clock, &writer->unit, step);
+    stream_init(&writer->data, &ports->runtime->payloads, RESULT_BEATS);
+    return fifo_init(&writer->jobs, sizeof(struct write_job), COMMAND_DEPTH) &&
+           fifo_init(&writer->statuses, sizeof(uint32_t), COMMAND_DEPTH);
+}
+
+void writer_reset(struct writer *writer)
+{
+    fifo_clear(&writer->jobs);
+    fifo_clear(&writer->statuses);
+    stream_clear(&writer->data);
+    payload_clear(writer->data.pools, &writer->burst);
+    writer->errors = 0;
+    fifo_await(&writer->jobs, &writer->unit, 0);
+}
+
+void writer_destroy(struct writer *writer)
+{
+    fifo_destroy(&writer->jobs);
+    fifo_destroy(&writer->statuses);
+}

@@ -1,0 +1,34 @@
+#include "model/fifo.h"
+
+#include <stdlib.h>
+
+bool fifo_init(struct fifo *fifo, size_t item_bytes, uint32_t depth)
+{
+    assert((depth & (depth - 1)) == 0);
+    *fifo = (struct fifo){
+        .items = malloc(depth * item_bytes),
+        .ready = malloc(depth * sizeof(cycle)),
+        .item_bytes = (uint32_t)item_bytes,
+        .depth = depth,
+    };
+    return fifo->items && fifo->ready;
+}
+
+void fifo_destroy(struct fifo *fifo)
+{
+    free(fifo->items);
+    free(fifo->ready);
+}
+
+void fifo_clear(struct fifo *fifo)
+{
+    fifo->count = 0;
+    fifo->popped = 0;
+}
+
+const void *fifo_item(const struct fifo *fifo, uint32_t position)
+{
+    const uint32_t place = (fifo->head + position) & (fifo->depth - 1);
+
+    return position < fifo->count ? fifo->items + (size_t)place * fifo->item_bytes : NULL;
+}

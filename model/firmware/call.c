@@ -1,0 +1,216 @@
+/* Decodes and checks a call, and hands it to its operation. */
+#include "model/firmware/call.h"
+
+#include "core/error.h"
+#include "model/firmware/operations.h"
+#include "model/firmware/processor.h"
+
+struct operation_traits {
+    void (*run)(struct call *call);
+    bool has_comm;
+    bool has_root;
+    bool has_function;
+    bool has_streams; /* the others use their addresses regardless, as ACCL's do */
+};
+
+static void run_copy(struct call *call)
+{
+    fw_copy(call, call->op0, call->result, call->count);
+}
+
+static void run_combine(struct call *call)
+{
+    fw_reduce(call, call->op0, call->op1, call->result, call->count);
+}
+
+static const struct operation_traits operations[] = {
+    [OP_COPY] = {run_copy, .has_streams = true},
+    [OP_COMBINE] = {run_combine, .has_function = true, .has_streams = true},
+    [OP_SEND] = {run_send, .has_comm = true, .has_root = true, .has_streams = true},
+    [OP_RECV] = {run_recv, .has_comm = true, .has_root = true, .has_streams = true},
+    [OP_BCAST] = {run_bcast, .has_comm = true, .has_root = true},
+    [OP_SCATTER] = {run_scatter, .has_comm = true, .has_root = true},
+    [OP_GATHER] = {run_gather, .has_comm = true, .has_root = true},
+    [OP_REDUCE] = {run_reduce, .has_comm = true, .has_root = true, .has_function = true,
+                   .has_streams = true},
+    [OP_ALLGATHER] = {run_allgather, .has_comm = true},
+    [OP_ALLREDUCE] = {run_allreduce, .has_comm = true, .has_function = true},
+    [OP_REDUCE_SCATTER] = {run_reduce_scatter, .has_comm = true, .has_function = true},
+    [OP_BARRIER] = {run_barrier, .has_comm = true},
+    [OP_ALLTOALL] = {run_alltoall, .has_comm = true},
+};
+
+void call_fail(struct call *call, uint32_t return_code, const char *format, ...)
+{
+    struct error cause;
+    va_list arguments;
+
+    va_start(arguments, format);
+    error_set_list(&cause, format, arguments);
+    va_end(arguments);
+    ports_report(call->ports, "%s fails: %s", operation_name(call->words.operation), cause.text);
+    call->errors |= return_code;
+}
+
+bool call_uses_rendezvous(const struct call *call)
+{
+    return (uint64_t)call->count * call->element_bytes > call->processor->limits.eager_bytes &&
+           call->words.compression == 0 &&
+           (call->words.buffer_flags & (STREAM_OP0 | STREAM_RESULT)) == 0;
+}
+
+struct endpoint spare(const struct call *call, uint32_t index)
+{
+    struct endpoint memory = peer(call, 0);
+
+    memory.kind = END_MEMORY;
+    memory.address = exchange_read_address(&call->ports->exchange, REG_SPARES + 8 * index);
+    return memory;
+}
+
+/* The host gives the spares' size as the rendezvous limit. If that was refused, their gaps tell. */
+uint32_t spare_count(const struct call *call)
+{
+    uint64_t bytes = call->processor->limits.rendezvous_bytes;
+
+    for (uint32_t index = 0; index < SPARE_COUNT; index++) {
+        const uint64_t a = spare(call, index).address;
+        const uint64_t b = spare(call, (index + 1) % SPARE_COUNT).address;
+
+        if (a != b) {
+            bytes = min64(bytes, max64(a, b) - min64(a, b));
+        }
+    }
+    return max32((uint32_t)(bytes / call->wire_bytes), 1);
+}
+
+static bool check_sessions(struct call *call)
+{
+    for (uint32_t rank = 0; rank < call->size; rank++) {
+        const uint32_t session = rank_word(call, rank, RANK_SESSION);
+        const bool is_used = is_point_to_point(call) ? rank == call->root : rank != call->self;
+
+        if (is_used && !network_port_has_session(&call->ports->network, session)) {
+            call_fail(call, RETURN_BAD_CONFIGURATION,
+                      "rank %u has session %u, and there is no such card", rank, session);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool decode_communicator(struct call *call, const struct operation_traits *traits)
+{
+    const uint32_t comm = call->words.comm;
+
+    call->size = call_word(call, (uint64_t)comm + COMM_SIZE);
+    call->self = call_word(call, (uint64_t)comm + COMM_LOCAL_RANK);
+    call->root = traits->has_root ? call->words.root : 0;
+    if (call->self >= call->size || call->size > MAX_RANKS ||
+        !exchange_contains(&call->ports->exchange, comm, rank_entry(0, call->size))) {
+        call_fail(call, RETURN_BAD_CONFIGURATION,
+                  "there is no communicator at 0x%x, where the size is %u and the local rank %u",
+                  comm, call->size, call->self);
+        return false;
+    }
+    if (call->root >= call->size) {
+        call_fail(call, RETURN_BAD_CONFIGURATION, "rank %u is not in a communicator of %u",
+                  call->root, call->size);
+        return false;
+    }
+    return check_sessions(call);
+}
+
+static uint32_t arith_word(const struct call *call, uint32_t field)
+{
+    return call_word(call, (uint64_t)call->words.arith + field);
+}
+
+static uint32_t bytes_per_element(const struct call *call, enum compression_flag flag)
+{
+    const bool compressed = call->words.compression & flag;
+
+    return arith_word(call, compressed ? ARITH_COMPRESSED_BYTES : ARITH_ELEMENT_BYTES);
+}
+
+static bool decode_arithmetic(struct call *call, const struct operation_traits *traits)
+{
+    const uint32_t arith = call->words.arith;
+
+    call->element_bytes = arith_word(call, ARITH_ELEMENT_BYTES);
+    call->wire_bytes = bytes_per_element(call, COMPRESSED_WIRE);
+    if (!is_element_size(call->element_bytes) || !is_element_size(call->wire_bytes)) {
+        call_fail(call, RETURN_BAD_ARITHMETIC, "there is no arithmetic configuration at 0x%x",
+                  arith);
+        return false;
+    }
+    if (traits->has_function && call->words.function >= arith_word(call, ARITH_FUNCTION_COUNT)) {
+        call_fail(call, RETURN_BAD_ARITHMETIC,
+                  "the arithmetic configuration at 0x%x has no function %u", arith,
+                  call->words.function);
+        return false;
+    }
+    if ((uint64_t)call->count * call->element_bytes > UINT32_MAX) {
+        call_fail(call, RETURN_BAD_SIZE, "%u elements make 4 GiB or more", call->count);
+        return false;
+    }
+    return true;
+}
+
+static struct endpoint buffer_of(const struct call *call, uint64_t address, enum buffer_flag host,
+                                 enum compression_flag compressed)
+{
+    return (struct endpoint){
+        .kind = END_MEMORY,
+        .host = (call->words.buffer_flags & host) != 0,
+        .compressed = (call->words.compression & compressed) != 0,
+        .element_bytes = bytes_per_element(call, compressed),
+        .address = address,
+    };
+}
+
+static void decode_buffers(struct call *call, const struct operation_traits *traits)
+{
+    const struct call_words *const words = &call->words;
+
+    call->op0 = buffer_of(call, words->op0, HOST_OP0, COMPRESSED_OP0);
+    call->op1 = buffer_of(call, words->op1, HOST_OP1, COMPRESSED_OP1);
+    call->result = buffer_of(call, words->result, HOST_RESULT, COMPRESSED_RESULT);
+    if (traits->has_streams && (words->buffer_flags & STREAM_OP0)) {
+        call->op0.kind = END_STREAM;
+    }
+    if (traits->has_streams && (words->buffer_flags & STREAM_RESULT)) {
+        call->result.kind = END_STREAM;
+        call->result.stream = is_point_to_point(call) ? words->tag : 0;
+    }
+}
+
+void call_run(struct call *call)
+{
+    const uint32_t operation = call->words.operation;
+
+    if (operation == OP_NOP) {
+        return;
+    }
+    if (operation == OP_CONFIG) {
+        run_config(call);
+        return;
+    }
+    if (operation >= ARRAY_LENGTH(operations)) {
+        call_fail(call, RETURN_NOT_IMPLEMENTED, "no operation has the number %u", operation);
+        return;
+    }
+    const struct operation_traits *const traits = &operations[operation];
+
+    call->count = call->words.count;
+    call->tag = is_point_to_point(call) ? call->words.tag : TAG_ANY;
+    if (traits->has_comm && !decode_communicator(call, traits)) {
+        return;
+    }
+    if (operation == OP_BARRIER) {
+        traits->run(call);
+    } else if (call->count > 0 && decode_arithmetic(call, traits)) {
+        decode_buffers(call, traits);
+        traits->run(call);
+    }
+}

@@ -1,0 +1,32 @@
+/* The operations. Each gets a call that has been checked, and but for barrier has a count above 0.
+ */
+#ifndef MODEL_FIRMWARE_OPERATIONS_H
+#define MODEL_FIRMWARE_OPERATIONS_H
+
+#include "model/firmware/call.h"
+
+void run_config(struct call *call);
+void run_send(struct call *call);
+void run_recv(struct call *call);
+void run_bcast(struct call *call);
+void run_scatter(struct call *call);
+void run_gather(struct call *call);
+void run_reduce(struct call *call);
+void run_allgather(struct call *call);
+void run_allreduce(struct call *call);
+void run_reduce_scatter(struct call *call);
+void run_barrier(struct call *call);
+void run_alltoall(struct call *call);
+
+/* The rendezvous forms that other collectives are built from. They use the call's root. */
+
+void bcast_by_rendezvous(struct call *call, struct endpoint buffer);
+
+/* The root's `source` has elements `first` to `end` - 1 of what is scattered. */
+void scatter_by_rendezvous(struct call *call, struct endpoint source, uint64_t first, uint64_t end);
+
+/* `total` is the count of the whole reduction, of which this may be a part. It picks the tree. */
+void reduce_by_rendezvous(struct call *call, struct endpoint source, struct endpoint result,
+                          uint32_t count, uint64_t total);
+
+#endif

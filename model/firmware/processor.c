@@ -1,0 +1,313 @@
+#include "model/firmware/processor.h"
+
+#include <stdlib.h>
+
+#include "model/dataplane.h"
+
+enum {
+    STACK_BYTES = 128 * KIB
+};
+
+static const struct limits POWER_ON_LIMITS = {
+    .eager_bytes = 32 * KIB,
+    .rendezvous_bytes = 32 * KIB,
+    .rx_buffer_bytes = 8 * MIB - BEAT_BYTES,
+};
+
+void processor_pause(struct call *call)
+{
+    coroutine_yield(&call->coroutine);
+}
+
+void processor_spend(struct call *call, uint32_t cycles)
+{
+    struct processor *const processor = call->processor;
+
+    if (cycles > 0) {
+        processor->busy_until = processor->now + cycles;
+        unit_wake(&processor->unit, processor->busy_until);
+        processor_pause(call);
+    }
+}
+
+void processor_park(struct call *call, struct expectation expectation)
+{
+    call->expectation = expectation;
+    call->state = CALL_PARKED;
+    call->processor->running = NULL;
+    processor_pause(call);
+}
+
+static void end_call(struct processor *processor, struct call *call, uint32_t return_code)
+{
+    struct ports *const ports = processor->ports;
+    const cycle now = clock_now(&ports->clock);
+    const struct call_ending ending = {
+        .controller = (uint32_t)(call - processor->calls),
+        .return_code = return_code,
+        .cycles = call->state == CALL_NEW ? 0 : (uint32_t)(now - call->started),
+    };
+    uint32_t kept = 0;
+
+    exchange_write(&ports->exchange, REG_RETURN_CODE, ending.return_code);
+    exchange_write(&ports->exchange, REG_CYCLES, ending.cycles);
+    FIFO_PUSH(&ports->endings, struct call_ending, now + 1) = ending;
+    for (uint32_t age = 0; age < processor->call_count; age++) {
+        if (processor->by_age[age] != call) {
+            processor->by_age[kept++] = processor->by_age[age];
+        }
+    }
+    processor->call_count = kept;
+    processor->running = processor->running == call ? NULL : processor->running;
+    call->state = CALL_NONE;
+}
+
+static void forget_traffic(struct processor *processor)
+{
+    processor->move_count = 0;
+    processor->offers.count = 0;
+    processor->dones.count = 0;
+    processor->unused_numbers.count = 0;
+    fifo_await(&processor->ports->notifications, &processor->unit, 0);
+}
+
+void processor_soft_reset(struct call *call)
+{
+    struct processor *const processor = call->processor;
+    struct ports *const ports = processor->ports;
+
+    while (processor->by_age[0] != call) {
+        end_call(processor, processor->by_age[0], RETURN_NOT_READY);
+    }
+    /* What was sent to a card that had not been set up yet is meant for the coming program. */
+    if (ports->dataplane->is_started(ports->dataplane)) {
+        network_port_drop_earlier(&ports->network);
+    }
+    ports->dataplane->reset(ports->dataplane);
+    stream_clear(&ports->kernel.input);
+    forget_traffic(processor);
+    exchange_write(&ports->exchange, REG_CONFIGURED, 0);
+}
+
+static void call_body(void *argument)
+{
+    struct call *const call = argument;
+    struct processor *const processor = call->processor;
+
+    processor_spend(call, processor->timing.start_call);
+    call_run(call);
+    moves_await_all(call);
+    while (call->words.operation != OP_CONFIG && call->words.operation != OP_NOP &&
+           !fifo_holds_at_most(&call->ports->offers, 0, &processor->unit, processor->now)) {
+        processor_pause(call);
+    }
+    processor_spend(call, processor->timing.end_call);
+}
+
+static void admit_calls(struct processor *processor)
+{
+    struct fifo *const requests = &processor->ports->calls;
+    const struct call_request *request;
+
+    while ((request = fifo_front(requests, &processor->unit, processor->now))) {
+        struct call *const call = &processor->calls[request->controller];
+
+        *call = (struct call){
+            .processor = processor,
+            .ports = processor->ports,
+            .words = request->words,
+            .state = CALL_NEW,
+            .coroutine = call->coroutine,
+        };
+        processor->by_age[processor->call_count++] = call;
+        fifo_pop(requests, processor->now);
+    }
+}
+
+static bool is_collective(const struct call *call)
+{
+    return call->words.operation >= OP_BCAST && call->words.operation <= OP_ALLTOALL;
+}
+
+static bool can_run(const struct call *call, bool follows_collective)
+{
+    if (call->state == CALL_NEW) {
+        return !follows_collective || call->words.operation == OP_CONFIG ||
+               call->words.operation == OP_NOP;
+    }
+    const enum wait_kind kind = call->expectation.kind;
+
+    return kind == WAIT_ADDRESS || kind == WAIT_DONE ? rendezvous_is_ready(call)
+                                                     : eager_is_ready(call);
+}
+
+static struct call *choose_call(const struct processor *processor)
+{
+    bool follows_collective = false;
+
+    for (uint32_t age = 0; age < processor->call_count; age++) {
+        if (can_run(processor->by_age[age], follows_collective)) {
+            return processor->by_age[age];
+        }
+        follows_collective |= is_collective(processor->by_age[age]);
+    }
+    return NULL;
+}
+
+static bool begin_call(struct processor *processor, struct call *call)
+{
+    if (!call->coroutine.stack && !coroutine_init(&call->coroutine, STACK_BYTES)) {
+        processor->ports->runtime->out_of_memory = true;
+        return false;
+    }
+    coroutine_prepare(&call->coroutine, call_body, call);
+    call->started = processor->now;
+    return true;
+}
+
+static void run_calls(struct processor *processor)
+{
+    do {
+        struct call *const call = processor->running ? processor->running : choose_call(processor);
+
+        if (!call || (call->state == CALL_NEW && !begin_call(processor, call))) {
+            return;
+        }
+        processor->running = call;
+        call->state = CALL_RUNNING;
+        coroutine_resume(&call->coroutine);
+        if (call->coroutine.finished) {
+            end_call(processor, call, call->errors);
+        }
+    } while (!processor->running);
+}
+
+static void step(struct unit *unit, cycle now)
+{
+    struct processor *const processor = CONTAINER_OF(unit, struct processor, unit);
+
+    processor->now = now;
+    admit_calls(processor);
+    moves_collect_statuses(processor);
+    rendezvous_collect_notifications(processor);
+    if (unit_reached(unit, processor->busy_until, now)) {
+        run_calls(processor);
+    }
+}
+
+static void restart(struct firmware *firmware)
+{
+    struct processor *const processor = CONTAINER_OF(firmware, struct processor, interface);
+
+    processor->limits = POWER_ON_LIMITS;
+    forget_traffic(processor);
+    fifo_await(&processor->ports->calls, &processor->unit, 0);
+}
+
+static void fail_calls(struct firmware *firmware, uint32_t return_code)
+{
+    struct processor *const processor = CONTAINER_OF(firmware, struct processor, interface);
+
+    while (processor->call_count > 0) {
+        end_call(processor, processor->by_age[0], return_code);
+    }
+    processor->move_count = 0;
+}
+
+static void visit_parked(const struct call *call, struct wait_visitor *visitor)
+{
+    const struct expectation *const expectation = &call->expectation;
+
+    for (uint32_t rank = 0; rank < call->size; rank++) {
+        if (expectation->ranks ? rank_set_has(expectation->ranks, rank)
+                               : rank == expectation->rank) {
+            const struct wait wait = {
+                .kind = expectation->kind,
+                .operation = call->words.operation,
+                .card = rank_word(call, rank, RANK_SESSION),
+                .rank = rank,
+                .tag = call->tag,
+                .sequence = rank_word(call, rank, RANK_INBOUND),
+            };
+
+            visitor->visit(visitor, &wait);
+        }
+    }
+}
+
+/* Stuck moves come first: until they end, no parked call can get far. */
+static void visit_waits(const struct firmware *firmware, struct wait_visitor *visitor)
+{
+    const struct processor *const processor = (const struct processor *)firmware;
+    const struct dataplane *const dataplane = processor->ports->dataplane;
+    const struct call *const mover =
+        processor->move_count > 0 ? processor->moves[processor->oldest_move].call : NULL;
+    const struct call *const holder = mover ? mover : processor->running;
+    struct wait wait;
+
+    if (holder && dataplane->find_wait(dataplane, &wait)) {
+        wait.operation = holder->words.operation;
+        visitor->visit(visitor, &wait);
+        return;
+    }
+    for (uint32_t age = 0; age < processor->call_count; age++) {
+        if (processor->by_age[age]->state == CALL_PARKED) {
+            visit_parked(processor->by_age[age], visitor);
+        }
+    }
+}
+
+static bool find_held(const struct firmware *firmware, uint32_t position, struct held *held)
+{
+    const struct processor *const processor = (const struct processor *)firmware;
+    const uint32_t offers = processor->offers.count;
+
+    if (position >= offers + processor->dones.count) {
+        return false;
+    }
+    const struct header *const header = position < offers
+                                            ? &processor->offers.items[position].header
+                                            : &processor->dones.items[position - offers].header;
+
+    *held = (struct held){
+        .kind = position < offers ? WAIT_ADDRESS : WAIT_DONE,
+        .card = header->session,
+        .rank = header->source,
+        .tag = header->tag,
+        .count = header->count,
+    };
+    return true;
+}
+
+static void destroy(struct firmware *firmware)
+{
+    struct processor *const processor = CONTAINER_OF(firmware, struct processor, interface);
+
+    for (uint32_t index = 0; index < CONTROLLER_COUNT; index++) {
+        coroutine_destroy(&processor->calls[index].coroutine);
+    }
+    free(processor->offers.items);
+    free(processor->dones.items);
+    free(processor);
+}
+
+struct firmware *builtin_firmware_create(struct ports *ports, const struct firmware_timing *timing)
+{
+    struct processor *const processor = calloc(1, sizeof *processor);
+
+    if (!processor) {
+        return NULL;
+    }
+    processor->interface = (struct firmware){
+        .restart = restart,
+        .fail_calls = fail_calls,
+        .visit_waits = visit_waits,
+        .find_held = find_held,
+        .destroy = destroy,
+    };
+    processor->ports = ports;
+    processor->timing = *timing;
+    clock_add(&ports->clock, &processor->unit, step);
+    restart(&processor->interface);
+    return &processor->interface;
+}

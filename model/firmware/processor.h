@@ -1,0 +1,94 @@
+/*
+ * The control processor that runs the built-in firmware.
+ *
+ * It runs one call at a time. A call that waits for a peer's notification or first message is
+ * parked, and the oldest call that can go on runs instead. A call that waits for its moves keeps
+ * the processor, as later moves could not pass them anyway. No later call starts during a
+ * collective, but for config and nop.
+ */
+#ifndef MODEL_FIRMWARE_PROCESSOR_H
+#define MODEL_FIRMWARE_PROCESSOR_H
+
+#include "model/firmware.h"
+#include "model/firmware/call.h"
+
+enum {
+    MOVES_IN_FLIGHT = 8
+};
+
+struct extent {
+    struct location start;
+    uint64_t bytes;
+};
+
+struct issued_move {
+    struct call *call;
+    struct extent reads[2];
+    struct extent write;
+    bool remote;
+};
+
+/* Notifications that no call has taken yet, oldest first. It grows as needed. */
+struct inbox {
+    struct notification *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/* What the host sets through config calls. A soft reset keeps it. */
+struct limits {
+    uint32_t eager_bytes;
+    uint32_t rendezvous_bytes;
+    uint32_t rx_buffer_bytes;
+};
+
+/* Outbound sequence numbers to ourselves that were counted, though no message took them. */
+struct unused_numbers {
+    uint64_t offset; /* of the counter */
+    uint32_t count;
+};
+
+struct processor {
+    struct firmware interface;
+    struct ports *ports;
+    struct firmware_timing timing;
+    struct unit unit;
+    cycle now;
+    cycle busy_until;
+
+    struct limits limits;
+    bool has_warned_of_stack;
+
+    struct call calls[CONTROLLER_COUNT];
+    struct call *by_age[CONTROLLER_COUNT];
+    uint32_t call_count;
+    struct call *running;
+
+    struct issued_move moves[MOVES_IN_FLIGHT];
+    uint32_t oldest_move;
+    uint32_t move_count;
+
+    struct inbox offers;
+    struct inbox dones;
+    struct unused_numbers unused_numbers;
+};
+
+/* From within a call: */
+void processor_spend(struct call *call, uint32_t cycles);
+void processor_pause(struct call *call); /* until the next step, keeping the processor */
+void processor_park(struct call *call, struct expectation expectation);
+void processor_soft_reset(struct call *call);
+
+/* moves.c */
+void moves_collect_statuses(struct processor *processor);
+void moves_await_all(struct call *call);
+void moves_await_before_offer(struct call *call, struct endpoint memory, uint32_t count);
+
+/* rendezvous.c */
+void rendezvous_collect_notifications(struct processor *processor);
+bool rendezvous_is_ready(const struct call *call);
+
+/* eager.c */
+bool eager_is_ready(const struct call *call);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * The streams to and from a kernel beside the card. The kernel takes all that it is given at once,
+ * and what it sends waits in its own memory, so neither direction has a limit.
+ */
+#ifndef MODEL_KERNEL_PORT_H
+#define MODEL_KERNEL_PORT_H
+
+#include "model/observer.h"
+#include "model/stream.h"
+
+struct kernel_port {
+    struct card_observer *observer;
+    uint32_t card;
+    bool loopback; /* what goes out comes back in */
+    struct stream input;
+};
+
+/* Consumes the burst. */
+void kernel_port_output(struct kernel_port *port, uint8_t stream, struct payload *burst, bool last,
+                        cycle now);
+
+/* Adds 1 to BURST_BYTES bytes, padded with zeros to whole beats. */
+void kernel_port_input(struct kernel_port *port, const uint8_t *data, uint32_t bytes, cycle now);
+
+#endif

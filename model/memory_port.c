@@ -1,0 +1,60 @@
+#include "model/memory_port.h"
+
+#include <string.h>
+
+#include "core/util.h"
+#include "model/stream.h"
+
+/* Books a direction of the memory, and returns when it has answered. */
+static cycle serve(cycle *free_at, const struct memory_timing *timing, uint32_t bytes, cycle now)
+{
+    *free_at =
+        max64(*free_at, now) + (bytes + timing->bytes_per_cycle - 1) / timing->bytes_per_cycle;
+    return *free_at + timing->latency_cycles;
+}
+
+bool read_port_read(struct read_port *port, struct memories *memories, struct location from,
+                    uint32_t bytes, cycle now, struct payload *burst)
+{
+    struct timed_memory *const memory = memories_select(memories, from.host);
+    const bool valid = memory_contains(&memory->contents, from.address, bytes);
+    const uint32_t beats = beats_in(bytes);
+    const uint32_t padded_bytes = beats * BEAT_BYTES;
+    const cycle first_beat = max64(port->ready, now + memory->timing.latency_cycles);
+
+    port->ready =
+        max64(first_beat + beats, serve(&memory->reads_free_at, &memory->timing, bytes, now));
+    if (!valid || memories->no_payload) {
+        payload_extend_blank(memories->pools, burst, padded_bytes);
+        return valid;
+    }
+    uint8_t *const data = payload_extend(memories->pools, burst, padded_bytes);
+
+    memory_read(&memory->contents, from.address, data, bytes);
+    memset(data + bytes, 0, padded_bytes - bytes);
+    return true;
+}
+
+bool write_port_has_room(const struct write_port *port, const struct unit *writer, cycle now)
+{
+    return unit_reached(writer, port->acknowledged[port->oldest], now);
+}
+
+bool write_port_write(struct write_port *port, struct memories *memories, struct location to,
+                      struct payload *burst, cycle now)
+{
+    struct timed_memory *const memory = memories_select(memories, to.host);
+    const uint32_t bytes = (uint32_t)burst->bytes;
+    const bool valid = memory_contains(&memory->contents, to.address, bytes);
+
+    port->all_acknowledged = max64(port->all_acknowledged + 1,
+                                   serve(&memory->writes_free_at, &memory->timing, bytes, now));
+    port->acknowledged[port->oldest] = port->all_acknowledged;
+    port->oldest = (port->oldest + 1) % WRITES_IN_FLIGHT;
+    for (const struct slice *slice = burst->first; valid && slice; slice = slice->next) {
+        memory_write(&memory->contents, to.address, slice->data, slice->bytes);
+        to.address += slice->bytes;
+    }
+    payload_clear(memories->pools, burst);
+    return valid;
+}

@@ -1,0 +1,69 @@
+/*
+ * How the data plane reaches host and card memory: one burst at a time, with a flag that picks the
+ * memory. A read sees memory as it is when asked; a write changes it when the last beat has come.
+ * Each direction of each memory serves bursts in the order asked, at its bandwidth, and then adds
+ * its latency. Not modelled: banks, refresh, address translation.
+ */
+#ifndef MODEL_MEMORY_PORT_H
+#define MODEL_MEMORY_PORT_H
+
+#include "core/payload.h"
+#include "model/clock.h"
+#include "model/memory.h"
+#include "model/timing.h"
+
+enum {
+    WRITES_IN_FLIGHT = 16
+};
+
+struct timed_memory {
+    struct memory contents;
+    struct memory_timing timing;
+    cycle reads_free_at;
+    cycle writes_free_at;
+};
+
+struct memories {
+    struct payload_pools *pools;
+    bool no_payload; /* keeps the timing and skips the bytes */
+    struct timed_memory host;
+    struct timed_memory card;
+};
+
+struct location {
+    uint64_t address;
+    bool host;
+};
+
+struct read_port {
+    cycle ready; /* the cycle after the last beat of the latest burst */
+};
+
+struct write_port {
+    cycle acknowledged[WRITES_IN_FLIGHT];
+    uint32_t oldest;
+    cycle all_acknowledged;
+};
+
+static inline const char *memory_name(bool host)
+{
+    return host ? "host" : "card";
+}
+
+static inline struct timed_memory *memories_select(struct memories *memories, bool host)
+{
+    return host ? &memories->host : &memories->card;
+}
+
+/* Appends whole beats to `burst`. Returns false for a bad address, which reads as zeros. */
+bool read_port_read(struct read_port *port, struct memories *memories, struct location from,
+                    uint32_t bytes, cycle now, struct payload *burst);
+
+/* Whether another burst may start. If not, the unit is woken when it may. */
+bool write_port_has_room(const struct write_port *port, const struct unit *writer, cycle now);
+
+/* Consumes the burst. Returns false for a bad address, which is not written. */
+bool write_port_write(struct write_port *port, struct memories *memories, struct location to,
+                      struct payload *burst, cycle now);
+
+#endif

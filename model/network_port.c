@@ -1,0 +1,76 @@
+#include "model/network_port.h"
+
+static void drop_stale(struct network_port *port)
+{
+    while (nic_front(port->nic) && nic_front(port->nic)->posted < port->stale_before) {
+        struct fragment fragment = nic_take(port->nic);
+
+        payload_clear(&port->nic->runtime->payloads, &fragment.payload);
+    }
+}
+
+static void packet_arrived(struct nic_listener *listener)
+{
+    struct network_port *const port = CONTAINER_OF(listener, struct network_port, listener);
+
+    drop_stale(port);
+    if (port->waiting_receiver) {
+        unit_wake(port->waiting_receiver, clock_now(port->clock) + 1);
+        port->waiting_receiver = NULL;
+    }
+}
+
+/* The fabric's events come before a card's at the same time, so the very next edge sees the room.
+ */
+static void room_freed(struct nic_listener *listener)
+{
+    struct network_port *const port = CONTAINER_OF(listener, struct network_port, listener);
+
+    if (port->waiting_sender) {
+        const cycle edge = divide_up(port->clock->scheduler->now, port->clock->period);
+
+        unit_wake(port->waiting_sender, max64(edge, port->clock->last_tick + 1));
+        port->waiting_sender = NULL;
+    }
+}
+
+void network_port_init(struct network_port *port, struct nic *nic, const struct clock *clock)
+{
+    *port = (struct network_port){
+        .nic = nic,
+        .clock = clock,
+        .listener = {.packet_arrived = packet_arrived, .room_freed = room_freed},
+    };
+    nic->listener = &port->listener;
+}
+
+bool network_port_has_room(struct network_port *port, uint32_t bytes, const struct unit *sender)
+{
+    const bool has_room = nic_has_room(port->nic, bytes);
+
+    port->waiting_sender = has_room ? NULL : sender;
+    return has_room;
+}
+
+const struct fragment *network_port_front(struct network_port *port, const struct unit *receiver,
+                                          cycle now)
+{
+    drop_stale(port);
+    const struct packet *const packet = nic_front(port->nic);
+
+    if (!packet) {
+        port->waiting_receiver = receiver;
+        return NULL;
+    }
+    if (packet->arrival >= now * port->clock->period) {
+        unit_wake(receiver, now + 1);
+        return NULL;
+    }
+    return &packet->fragment;
+}
+
+void network_port_drop_earlier(struct network_port *port)
+{
+    port->stale_before = port->clock->scheduler->now + 1;
+    drop_stale(port);
+}

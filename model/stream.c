@@ -1,0 +1,65 @@
+#include "model/stream.h"
+
+void stream_init(struct stream *stream, struct payload_pools *pools, uint32_t beats)
+{
+    *stream = (struct stream){.pools = pools, .capacity = (uint64_t)beats * BEAT_BYTES};
+}
+
+void stream_clear(struct stream *stream)
+{
+    payload_clear(stream->pools, &stream->data);
+    stream->leaving = 0;
+}
+
+bool stream_has_room(struct stream *stream, uint32_t bytes, const struct unit *writer, cycle now)
+{
+    const uint64_t needed = stream->data.bytes + round_up(bytes, BEAT_BYTES);
+
+    if (needed > stream->capacity) {
+        stream->waiting_writer = writer;
+        return false;
+    }
+    return needed + stream->leaving <= stream->capacity ||
+           unit_reached(writer, stream->left_at, now);
+}
+
+void stream_push(struct stream *stream, struct payload burst, cycle ready)
+{
+    assert(burst.bytes % BEAT_BYTES == 0);
+    for (struct slice *slice = burst.first; slice; slice = slice->next) {
+        slice->stamp = ready;
+    }
+    payload_append(&stream->data, burst);
+    if (stream->waiting_reader) {
+        unit_wake(stream->waiting_reader, ready);
+        stream->waiting_reader = NULL;
+    }
+}
+
+bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now)
+{
+    if (bytes == 0) {
+        return true;
+    }
+    if (stream->data.bytes < bytes) {
+        stream->waiting_reader = reader;
+        return false;
+    }
+    const struct slice *slice = stream->data.first;
+
+    for (; slice->bytes < bytes; slice = slice->next) {
+        bytes -= slice->bytes;
+    }
+    return unit_reached(reader, slice->stamp, now);
+}
+
+struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done)
+{
+    stream->leaving = beats_in(bytes) * BEAT_BYTES;
+    stream->left_at = done;
+    if (stream->waiting_writer) {
+        unit_wake(stream->waiting_writer, done);
+        stream->waiting_writer = NULL;
+    }
+    return payload_take(stream->pools, &stream->data, stream->leaving);
+}

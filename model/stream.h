@@ -1,0 +1,50 @@
+/*
+ * A bounded queue of 64-byte beats between two units.
+ *
+ * Data passes in bursts of at most 4 KiB, a beat a cycle. A writer claims room for a whole burst
+ * before it starts, and the burst shows in the cycle after its last beat. A reader starts only when
+ * all the beats that it wants show, and their room is free in the cycle after it has read the last.
+ */
+#ifndef MODEL_STREAM_H
+#define MODEL_STREAM_H
+
+#include "core/payload.h"
+#include "core/util.h"
+#include "model/clock.h"
+
+enum {
+    BEAT_BYTES = 64,
+    BURST_BYTES = 4096,
+};
+
+#define STREAM_UNBOUNDED (UINT64_MAX / 2)
+
+struct stream {
+    struct payload_pools *pools;
+    struct payload data; /* whole beats; a slice's stamp is the cycle from which it shows */
+    uint64_t capacity;   /* in bytes */
+    uint32_t leaving;    /* bytes that hold their room until `left_at` */
+    cycle left_at;
+    const struct unit *waiting_reader;
+    const struct unit *waiting_writer;
+};
+
+static inline uint32_t beats_in(uint32_t bytes)
+{
+    return (uint32_t)divide_up(bytes, BEAT_BYTES);
+}
+
+/* Lengths below are in bytes, and count as whole beats. A unit that is refused is woken later. */
+
+void stream_init(struct stream *stream, struct payload_pools *pools, uint32_t beats);
+void stream_clear(struct stream *stream);
+
+bool stream_has_room(struct stream *stream, uint32_t bytes, const struct unit *writer, cycle now);
+void stream_push(struct stream *stream, struct payload burst, cycle ready);
+
+bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now);
+
+/* `done` is the cycle after the reader's last beat. It takes nothing more before then. */
+struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done);
+
+#endif

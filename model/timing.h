@@ -1,0 +1,53 @@
+/* The delays around the data plane. Those inside it follow from its state machines. */
+#ifndef MODEL_TIMING_H
+#define MODEL_TIMING_H
+
+#include <stdint.h>
+
+#include "core/time.h"
+
+struct memory_timing {
+    uint32_t latency_cycles;
+    uint32_t bytes_per_cycle; /* in each direction, shared by all ports */
+};
+
+/* What the firmware spends, in cycles. */
+struct firmware_timing {
+    uint32_t start_call;
+    uint32_t end_call;
+    uint32_t enable_packets;
+    uint32_t issue_move;
+    uint32_t offer_address;
+    uint32_t take_notification;
+};
+
+struct card_timing {
+    picoseconds clock_period;
+    struct memory_timing host_memory;
+    struct memory_timing card_memory;
+    struct firmware_timing firmware;
+};
+
+/*
+ * The clock is published. `enable_packets` is set so that the call takes the 235 cycles measured on
+ * hardware. All else is assumed.
+ */
+static inline struct card_timing card_default_timing(void)
+{
+    return (struct card_timing){
+        .clock_period = 4000,
+        .host_memory = {.latency_cycles = 250, .bytes_per_cycle = 56},
+        .card_memory = {.latency_cycles = 50, .bytes_per_cycle = 128},
+        .firmware =
+            {
+                .start_call = 90,
+                .end_call = 30,
+                .enable_packets = 115,
+                .issue_move = 40,
+                .offer_address = 20,
+                .take_notification = 25,
+            },
+    };
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* What a call that cannot go on is waiting for. These are the facts behind a hang's explanation. */
+#ifndef MODEL_WAIT_H
+#define MODEL_WAIT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum wait_kind {
+    WAIT_MESSAGE, /* an eager message from the peer */
+    WAIT_ADDRESS, /* the peer's address message */
+    WAIT_DONE,    /* the end of the peer's write */
+    WAIT_ROOM,    /* the peer takes no more */
+    WAIT_KERNEL,  /* data on the kernel stream */
+    WAIT_FOREVER, /* a move that can never end */
+};
+
+struct wait {
+    enum wait_kind kind;
+    uint32_t operation;
+    uint32_t card;     /* the peer's */
+    uint32_t rank;     /* the peer's in the call's communicator; for messages and notifications */
+    uint32_t tag;      /* likewise */
+    uint32_t sequence; /* for messages */
+    const char *why;   /* for WAIT_FOREVER */
+};
+
+struct wait_visitor {
+    void (*visit)(struct wait_visitor *visitor, const struct wait *wait);
+};
+
+/* A message in an rx buffer, or a notification, that no call has taken. */
+struct held {
+    enum wait_kind kind; /* the kind of wait that it would end */
+    uint32_t buffer;
+    uint32_t card;
+    uint32_t rank;
+    uint32_t tag;
+    uint32_t sequence;
+    uint32_t count; /* as in its header */
+};
+
+#endif
