@@ -1,0 +1,57 @@
+/* The program `cclosim`: it hands over to one of its commands. */
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/cli/cli.h"
+
+static const struct {
+    const char *name;
+    const char *summary;
+    enum exit_status (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "simulate an operation, and check its results", run_command},
+    {"serve", "host a cluster for outside programs", serve_command},
+};
+
+static void print_usage(FILE *out)
+{
+    fprintf(out, "usage: cclosim COMMAND [OPTIONS]\n\n"
+                 "Simulates FPGA cards that run ACCL's collectives over RoCE, to the cycle.\n\n"
+                 "commands:\n");
+    for (size_t index = 0; index < ARRAY_LENGTH(commands); index++) {
+        fprintf(out, "  %-8s%s\n", commands[index].name, commands[index].summary);
+    }
+    fprintf(out, "\nexamples:\n"
+                 "  cclosim run allreduce --ranks 8 --count 256K\n"
+                 "  cclosim run --help\n"
+                 "  cclosim --version\n\n"
+                 "exit status: 0 all is well, 1 the simulated run failed, 2 bad usage\n");
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_usage(stdout);
+        return EXIT_OK;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("cclosim %s\n", CCLOSIM_VERSION);
+        return EXIT_OK;
+    }
+    for (size_t index = 0; index < ARRAY_LENGTH(commands); index++) {
+        if (strcmp(argv[1], commands[index].name) == 0) {
+            return commands[index].run(argc - 2, argv + 2);
+        }
+    }
+    cli_say("there is no command '%s'; see --help", argv[1]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    return (int)cli_finish(dispatch(argc, argv));
+}

@@ -1,0 +1,23 @@
+/* What the two programs share. Only this folder prints, or chooses an exit status. */
+#ifndef SIM_CLI_CLI_H
+#define SIM_CLI_CLI_H
+
+#include "core/util.h"
+
+enum exit_status {
+    EXIT_OK = 0,
+    EXIT_FAILED = 1, /* the simulated run was wrong, hung or failed */
+    EXIT_USAGE = 2,
+};
+
+/* Writes a line to stderr, after the program's name. */
+void cli_say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Flushes stdout. Returns `status`, unless the output could not be written. */
+enum exit_status cli_finish(enum exit_status status);
+
+/* The arguments start after the command's name. */
+enum exit_status run_command(int argc, char **argv);
+enum exit_status serve_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,50 @@
+/*
+ * `cclo_emu` runs as one process a rank, started in any order. The first to claim the cluster's
+ * name hosts all the cards, and stays until the last has left. The others are its guests: they ask
+ * it to open their rank, print what it says, and leave. The name is an abstract Unix socket, which
+ * goes when its process does, however that ends.
+ */
+#ifndef SIM_CLI_EMU_H
+#define SIM_CLI_EMU_H
+
+#include "sim/cli/cli.h"
+#include "sim/cli/serving.h"
+
+enum {
+    EMU_PROTOCOL = 1,
+    EMU_LONGEST_TEXT = 64 * KIB,
+};
+
+/* What a process is asked to be, and its first message if it is a guest. */
+struct emu_member {
+    uint32_t protocol;
+    uint32_t ranks;
+    uint32_t rank;
+    uint32_t stack;
+    uint32_t loopback;
+    uint32_t log_level;
+    uint32_t fails_deadlocks;
+    uint32_t hang_timeout_ms;
+};
+
+/* A message from the host is one of these bytes, and then text. */
+enum emu_message {
+    EMU_WELCOME = 'W',
+    EMU_REFUSED = 'R',
+    EMU_NOTE = 'N',
+    EMU_CALL_FAILED = 'F',
+};
+
+/* Whether the process at the other end is this user's. */
+bool emu_is_trusted(int connection);
+
+/*
+ * Each returns true when the process has had its life, with the exit status. It returns false with
+ * the cause if it could not start, which may be only because an earlier cluster is still leaving.
+ */
+bool emu_host(const struct emu_member *self, struct server_config config, int listener, int signals,
+              enum exit_status *status, struct error *error);
+bool emu_guest(const struct emu_member *self, int connection, int signals, enum exit_status *status,
+               struct error *error);
+
+#endif

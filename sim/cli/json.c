@@ -1,0 +1,73 @@
+#include "sim/cli/json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/cli/cli.h"
+
+static void print(void *context, const char *text, size_t length)
+{
+    fwrite(text, 1, length, context);
+}
+
+yajl_gen json_begin(void)
+{
+    yajl_gen json = yajl_gen_alloc(NULL);
+
+    if (!json) {
+        cli_say("out of memory");
+        exit(EXIT_FAILED);
+    }
+    yajl_gen_config(json, yajl_gen_print_callback, print, stdout);
+    yajl_gen_map_open(json);
+    return json;
+}
+
+void json_end(yajl_gen json)
+{
+    yajl_gen_map_close(json);
+    yajl_gen_free(json);
+    putchar('\n');
+}
+
+static void json_key(yajl_gen json, const char *key)
+{
+    if (key) {
+        yajl_gen_string(json, (const unsigned char *)key, strlen(key));
+    }
+}
+
+void json_boolean(yajl_gen json, const char *key, bool value)
+{
+    json_key(json, key);
+    yajl_gen_bool(json, value);
+}
+
+void json_number(yajl_gen json, const char *key, uint64_t value)
+{
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, value);
+
+    json_key(json, key);
+    yajl_gen_number(json, digits, (size_t)length);
+}
+
+void json_string(yajl_gen json, const char *key, const char *value)
+{
+    json_key(json, key);
+    yajl_gen_string(json, (const unsigned char *)value, strlen(value));
+}
+
+void json_array(yajl_gen json, const char *key)
+{
+    json_key(json, key);
+    yajl_gen_array_open(json);
+}
+
+void json_object(yajl_gen json, const char *key)
+{
+    json_key(json, key);
+    yajl_gen_map_open(json);
+}

@@ -1,0 +1,23 @@
+/* JSON output on stdout. A NULL key means that the value is an element of an array. */
+#ifndef SIM_CLI_JSON_H
+#define SIM_CLI_JSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <yajl/yajl_gen.h>
+
+/* Opens the document's object. */
+yajl_gen json_begin(void);
+
+/* Closes it, and ends the line. */
+void json_end(yajl_gen json);
+
+void json_boolean(yajl_gen json, const char *key, bool value);
+void json_number(yajl_gen json, const char *key, uint64_t value);
+void json_string(yajl_gen json, const char *key, const char *value);
+
+/* Close these with yajl_gen_array_close and yajl_gen_map_close. */
+void json_array(yajl_gen json, const char *key);
+void json_object(yajl_gen json, const char *key);
+
+#endif

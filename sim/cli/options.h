@@ -1,0 +1,76 @@
+/*
+ * Command lines, from a table that also gives the help. Unlike getopt_long it takes no
+ * abbreviations, which a later option could make ambiguous.
+ */
+#ifndef SIM_CLI_OPTIONS_H
+#define SIM_CLI_OPTIONS_H
+
+#include <stdio.h>
+
+#include "core/error.h"
+
+enum option_kind {
+    OPTION_FLAG,    /* gives 1 */
+    OPTION_NUMBER,  /* may end in K, M or G */
+    OPTION_CHOICE,  /* gives the position among the choices */
+    OPTION_SECONDS, /* may have a fraction; gives milliseconds */
+};
+
+struct option_spec {
+    const char *name; /* NULL ends a table */
+    const char *help;
+    enum option_kind kind;
+    uint64_t *value;
+    uint64_t least;
+    uint64_t most;
+    const char *const *choices; /* ending in NULL */
+    char letter;
+    const char *variable; /* of the environment, read if the option is not given */
+};
+
+static inline struct option_spec flag_option(const char *name, const char *help, uint64_t *value)
+{
+    return (struct option_spec){.name = name, .help = help, .kind = OPTION_FLAG, .value = value};
+}
+
+static inline struct option_spec number_option(const char *name, const char *help, uint64_t *value,
+                                               uint64_t least, uint64_t most)
+{
+    return (struct option_spec){.name = name,
+                                .help = help,
+                                .kind = OPTION_NUMBER,
+                                .value = value,
+                                .least = least,
+                                .most = most};
+}
+
+static inline struct option_spec choice_option(const char *name, const char *help, uint64_t *value,
+                                               const char *const *choices)
+{
+    return (struct option_spec){
+        .name = name, .help = help, .kind = OPTION_CHOICE, .value = value, .choices = choices};
+}
+
+static inline struct option_spec with_letter(char letter, struct option_spec option)
+{
+    option.letter = letter;
+    return option;
+}
+
+struct command_line {
+    const char *usage; /* printed above the options */
+    const char *examples;
+    const struct option_spec *options;
+    const struct option_spec *operand; /* the one word that is no option, if there is one */
+};
+
+enum parse_result {
+    PARSED,
+    PARSE_HELPED,
+    PARSE_FAILED,
+};
+
+/* Prints the help if it is asked for, and any error. */
+enum parse_result options_parse(const struct command_line *line, int argc, char **argv);
+
+#endif

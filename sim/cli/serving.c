@@ -1,0 +1,100 @@
+#include "sim/cli/serving.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+
+#include "sim/cli/cli.h"
+
+const char *const stack_names[] = {
+    [STACK_UDP] = "udp",
+    [STACK_TCP] = "tcp",
+    [STACK_RDMA] = "cyt_rdma",
+    NULL,
+};
+
+struct option_spec port_option(struct serving_values *values)
+{
+    return with_letter('p',
+                       number_option("port", "the first of 4 ports a rank, on 127.0.0.1 (5500)",
+                                     &values->port, 1, UINT16_MAX));
+}
+
+struct option_spec log_level_option(struct serving_values *values)
+{
+    return with_letter('l',
+                       number_option("loglevel", "0 hangs, 2 warnings, 3 notes, 4 every call (3)",
+                                     &values->log_level, 0, UINT32_MAX));
+}
+
+struct option_spec fail_on_hang_option(struct serving_values *values)
+{
+    struct option_spec option = flag_option(
+        "fail-on-hang", "fail calls that wait only for ranks that wait too, or have gone",
+        &values->fail_on_hang);
+
+    option.variable = "CCLOSIM_FAIL_ON_HANG";
+    return option;
+}
+
+struct option_spec hang_timeout_option(struct serving_values *values)
+{
+    return (struct option_spec){
+        .name = "hang-timeout",
+        .help = "fail any call that has stood still for this long",
+        .kind = OPTION_SECONDS,
+        .value = &values->hang_timeout_ms,
+        .variable = "CCLOSIM_HANG_TIMEOUT",
+    };
+}
+
+bool serving_configure(const struct serving_values *values, struct server_config *config)
+{
+    *config = (struct server_config){
+        .ranks = (uint32_t)values->ranks,
+        .port = (uint32_t)values->port,
+        .stack = (enum network_stack)values->stack,
+        .fails_deadlocks = values->fail_on_hang,
+        .hang_timeout_ms = values->hang_timeout_ms,
+    };
+    const uint32_t ports = SERVER_PORTS_PER_RANK * config->ranks;
+
+    if (config->port + ports - 1 > UINT16_MAX) {
+        cli_say("--port %u is too high: the cluster needs %u ports from there, and they end at %d",
+                config->port, ports, UINT16_MAX);
+        return false;
+    }
+    return true;
+}
+
+void serving_mention_stack(const struct serving_values *values)
+{
+    if (values->stack != STACK_RDMA && values->log_level >= NOTE_INFO) {
+        cli_say("the cards report a %s stack, but the timing is RoCE's",
+                stack_names[values->stack]);
+    }
+}
+
+int serving_prepare_process(void)
+{
+    struct rlimit descriptors;
+    sigset_t signals;
+
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        descriptors.rlim_cur = descriptors.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+
+    if (descriptor < 0) {
+        cli_say("cannot watch for signals: %s", strerror(errno));
+    }
+    return descriptor;
+}

@@ -1,0 +1,89 @@
+#include "sim/cluster.h"
+
+#include <stdlib.h>
+
+struct cluster_config cluster_default_config(uint32_t ranks)
+{
+    return (struct cluster_config){
+        .ranks = ranks,
+        .card = card_default_config(),
+        .fabric = fabric_default_config(),
+    };
+}
+
+/* The order here breaks ties in time: the fabric goes first, and then the cards by rank. */
+static bool build(struct cluster *cluster, const struct cluster_config *config,
+                  struct card_observer *observer)
+{
+    struct runtime *const runtime = &cluster->runtime;
+
+    if (!runtime_init(runtime) ||
+        !pool_init(&cluster->pages, MEMORY_PAGE_BYTES, &runtime->out_of_memory)) {
+        return false;
+    }
+    cluster->fabric = fabric_create(runtime, &config->fabric, config->ranks);
+    if (!cluster->fabric) {
+        return false;
+    }
+    for (uint32_t rank = 0; rank < config->ranks; rank++) {
+        const struct card_slot slot = {
+            .runtime = runtime,
+            .pages = &cluster->pages,
+            .nic = fabric_nic(cluster->fabric, rank),
+            .observer = observer,
+        };
+
+        cluster->cards[rank] = card_create(&config->card, &slot);
+        if (!cluster->cards[rank]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct cluster *cluster_create(const struct cluster_config *config, struct card_observer *observer)
+{
+    assert(config->ranks >= 1 && config->ranks <= MAX_RANKS);
+    struct cluster *const cluster =
+        calloc(1, sizeof *cluster + config->ranks * sizeof(struct card *));
+
+    if (!cluster) {
+        return NULL;
+    }
+    cluster->ranks = config->ranks;
+    if (!build(cluster, config, observer)) {
+        cluster_destroy(cluster);
+        return NULL;
+    }
+    return cluster;
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    if (!cluster) {
+        return;
+    }
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        card_destroy(cluster->cards[rank]);
+    }
+    fabric_destroy(cluster->fabric);
+    pool_destroy(&cluster->pages);
+    runtime_destroy(&cluster->runtime);
+    free(cluster);
+}
+
+cycle cluster_cycle(const struct cluster *cluster)
+{
+    return clock_now(&cluster->cards[0]->ports.clock);
+}
+
+uint64_t cluster_written_bytes(const struct cluster *cluster)
+{
+    uint64_t bytes = 0;
+
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        bytes += card_memory(cluster->cards[rank], true)->written_bytes;
+        bytes += card_memory(cluster->cards[rank], false)->written_bytes;
+    }
+    return bytes;
+}

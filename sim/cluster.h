@@ -1,0 +1,34 @@
+/* A cluster: cards on a fabric. Card N is rank N of the world. */
+#ifndef SIM_CLUSTER_H
+#define SIM_CLUSTER_H
+
+#include "core/runtime.h"
+#include "model/card.h"
+#include "net/fabric.h"
+
+struct cluster_config {
+    uint32_t ranks;
+    struct card_config card;
+    struct fabric_config fabric;
+};
+
+struct cluster {
+    struct runtime runtime;
+    struct pool pages;
+    struct fabric *fabric;
+    uint32_t ranks;
+    struct card *cards[];
+};
+
+struct cluster_config cluster_default_config(uint32_t ranks);
+
+/* Returns NULL when out of memory. The observer must outlive the cluster. */
+struct cluster *cluster_create(const struct cluster_config *config, struct card_observer *observer);
+void cluster_destroy(struct cluster *cluster);
+
+cycle cluster_cycle(const struct cluster *cluster);
+
+/* The distinct bytes of all host and card memories that have been written, in 64-byte lines. */
+uint64_t cluster_written_bytes(const struct cluster *cluster);
+
+#endif

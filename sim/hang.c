@@ -1,0 +1,347 @@
+#include "sim/hang.h"
+
+#include "sim/text.h"
+
+enum {
+    MOST_RANKS_SHOWN = 32,
+    MOST_LINES_SHOWN = 8,
+};
+
+static bool is_busy(const struct card *card)
+{
+    return controllers_are_busy(&card->controllers);
+}
+
+static bool lacks_rx_buffer(const struct card *card)
+{
+    return card->ports.dataplane->lacks_rx_buffer(card->ports.dataplane);
+}
+
+static bool awaits_arrival(const struct wait *wait)
+{
+    return wait->kind == WAIT_MESSAGE || wait->kind == WAIT_ADDRESS || wait->kind == WAIT_DONE;
+}
+
+static bool awaits_peer(const struct wait *wait)
+{
+    return awaits_arrival(wait) || wait->kind == WAIT_ROOM;
+}
+
+/* How many packets from `source` have reached the card's NIC and cannot get in. */
+static uint32_t packets_held_up(const struct card *card, uint32_t source)
+{
+    uint32_t count = 0;
+
+    for (const struct packet *packet = nic_front(card->ports.network.nic); packet;
+         packet = packet->next) {
+        count += packet->source == source;
+    }
+    return count;
+}
+
+/* What is learned of one card's waits while they are written. */
+struct explainer {
+    struct wait_visitor visitor;
+    const struct card *card;
+    FILE *out;
+    uint32_t ranks;
+    bool *is_awaited;
+    uint32_t wait_count;
+    struct wait first;
+    struct wait held_up; /* a wait whose peer's packets cannot get in */
+    bool is_held_up;
+};
+
+static void write_rank_and_tag(FILE *out, uint32_t card, uint32_t rank, uint32_t tag)
+{
+    fprintf(out, "rank %u", card);
+    if (rank != card) {
+        fprintf(out, " (%u in its communicator)", rank);
+    }
+    if (tag == TAG_ANY) {
+        fprintf(out, ", wildcard tag");
+    } else {
+        fprintf(out, ", tag %u", tag);
+    }
+}
+
+static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
+{
+    fprintf(out, "  rank %u waits in %s for ", rank, operation_name(wait->operation));
+    if (awaits_arrival(wait)) {
+        write_rank_and_tag(out, wait->card, wait->rank, wait->tag);
+    }
+    switch (wait->kind) {
+    case WAIT_MESSAGE:
+        fprintf(out, ", sequence number %u\n", wait->sequence);
+        break;
+    case WAIT_ADDRESS:
+        fprintf(out, ", to send its address message\n");
+        break;
+    case WAIT_DONE:
+        fprintf(out, ", to write its data by rendezvous\n");
+        break;
+    case WAIT_ROOM:
+        fprintf(out, "rank %u to take what has been sent to it\n", wait->card);
+        break;
+    case WAIT_KERNEL:
+        fprintf(out, "data on its kernel stream\n");
+        break;
+    case WAIT_FOREVER:
+        fprintf(out, "a move that cannot end: %s\n", wait->why);
+        break;
+    }
+}
+
+static void note_wait(struct wait_visitor *visitor, const struct wait *wait)
+{
+    struct explainer *const explainer = CONTAINER_OF(visitor, struct explainer, visitor);
+
+    if (explainer->wait_count++ == 0) {
+        explainer->first = *wait;
+    }
+    if (awaits_peer(wait) && wait->card < explainer->ranks) {
+        explainer->is_awaited[wait->card] = true;
+    }
+    if (awaits_arrival(wait) && packets_held_up(explainer->card, wait->card) > 0) {
+        explainer->held_up = *wait;
+        explainer->is_held_up = true;
+    }
+    if (explainer->out && explainer->wait_count <= MOST_LINES_SHOWN) {
+        write_wait(explainer->out, explainer->card->ports.card, wait);
+    }
+}
+
+/* Says why something that the awaited rank did send is of no use. */
+static void write_mismatch(FILE *out, const struct held *held, const struct wait *wait)
+{
+    if (!awaits_arrival(wait) || held->card != wait->card) {
+        return;
+    }
+    if ((held->kind == WAIT_MESSAGE) != (wait->kind == WAIT_MESSAGE)) {
+        fprintf(out, ": one call is eager and the other uses rendezvous");
+    } else if (held->kind != wait->kind) {
+        fprintf(out, ": the calls do not match");
+    } else if (held->rank != wait->rank) {
+        fprintf(out, ": the communicators differ");
+    } else if (held->kind == WAIT_MESSAGE && held->sequence < wait->sequence) {
+        fprintf(out, ": that number has been used already");
+    } else if (held->kind == WAIT_MESSAGE && held->sequence > wait->sequence) {
+        fprintf(out, ": number %u must be received first", wait->sequence);
+    } else if (held->tag != wait->tag) {
+        fprintf(out, ": the tags differ");
+    }
+}
+
+static void write_held(FILE *out, const struct held *held, const struct wait *wait)
+{
+    if (held->kind == WAIT_MESSAGE) {
+        fprintf(out, "    rx buffer %u holds ", held->buffer);
+    } else {
+        fprintf(out, "    it holds %s message from ",
+                held->kind == WAIT_ADDRESS ? "an address" : "a done");
+    }
+    write_rank_and_tag(out, held->card, held->rank, held->tag);
+    if (held->kind == WAIT_MESSAGE) {
+        fprintf(out, ", sequence number %u", held->sequence);
+    } else {
+        fprintf(out, ", count %u", held->count);
+    }
+    if (wait) {
+        write_mismatch(out, held, wait);
+    }
+    fprintf(out, "\n");
+}
+
+static void write_rest(FILE *out, uint32_t count, const char *what)
+{
+    if (count > MOST_LINES_SHOWN) {
+        fprintf(out, "    and %u more %s\n", count - MOST_LINES_SHOWN, what);
+    }
+}
+
+/* `wait` is NULL for a card with no call. */
+static void write_holdings(FILE *out, const struct card *card, const struct wait *wait)
+{
+    const struct dataplane *const dataplane = card->ports.dataplane;
+    struct held held;
+    uint32_t count = 0;
+
+    for (; dataplane->find_held(dataplane, count, &held); count++) {
+        if (count < MOST_LINES_SHOWN) {
+            write_held(out, &held, wait);
+        }
+    }
+    write_rest(out, count, "rx buffers");
+    if (count == 0 && wait && wait->kind == WAIT_MESSAGE) {
+        fprintf(out, "    its rx buffers hold no other message\n");
+    }
+    for (count = 0; card->firmware->find_held(card->firmware, count, &held); count++) {
+        if (count < MOST_LINES_SHOWN) {
+            write_held(out, &held, wait);
+        }
+    }
+    write_rest(out, count, "address or done messages");
+    if (!dataplane->is_started(dataplane)) {
+        fprintf(out,
+                "    it receives nothing: its rx buffers have not been set up since a reset\n");
+    } else if (lacks_rx_buffer(card)) {
+        fprintf(out,
+                "    no rx buffer is free for a message from rank %u, which stalls all behind\n",
+                nic_front(card->ports.network.nic)->source);
+    }
+}
+
+static bool holds_message_of_another(const struct card *card, uint32_t awaited)
+{
+    const struct dataplane *const dataplane = card->ports.dataplane;
+    struct held held;
+
+    for (uint32_t position = 0; dataplane->find_held(dataplane, position, &held); position++) {
+        if (held.card != awaited) {
+            return true;
+        }
+    }
+    return nic_front(card->ports.network.nic)->source != awaited;
+}
+
+static void write_held_up(FILE *out, const struct card *card, uint32_t awaited)
+{
+    const uint32_t packets = packets_held_up(card, awaited);
+
+    fprintf(out, "    that holds up %u packet%s from rank %u\n", packets, plural(packets), awaited);
+    if (lacks_rx_buffer(card) && holds_message_of_another(card, awaited)) {
+        fprintf(out,
+                "    cause: early-messages-fill-rx-buffers. Other ranks have gone on to a later "
+                "call.\n    way round: a host barrier between the calls, or more rx buffers\n");
+    }
+}
+
+/* With no `out`, it only notes whom the card awaits. */
+static void explain_waiting(const struct cluster *cluster, uint32_t rank, bool *is_awaited,
+                            FILE *out)
+{
+    const struct card *const card = cluster->cards[rank];
+    struct explainer explainer = {
+        .visitor = {note_wait},
+        .card = card,
+        .out = out,
+        .ranks = cluster->ranks,
+    };
+
+    explainer.is_awaited = is_awaited;
+    card->firmware->visit_waits(card->firmware, &explainer.visitor);
+    if (!out) {
+        return;
+    }
+    write_rest(out, explainer.wait_count, "ranks that it waits for");
+    write_holdings(out, card, explainer.wait_count > 0 ? &explainer.first : NULL);
+    if (explainer.is_held_up) {
+        write_held_up(out, card, explainer.held_up.card);
+    }
+}
+
+static void explain_idle(const struct card *card, bool is_gone, FILE *out)
+{
+    const struct packet *const unsent = card->ports.network.nic->unsent.first;
+
+    fprintf(out, "  rank %u %s\n", card->ports.card, is_gone ? "has gone" : "has no call pending");
+    write_holdings(out, card, NULL);
+    if (unsent) {
+        fprintf(out, "    what it has sent is queued behind data that rank %u does not take\n",
+                unsent->destination);
+    }
+}
+
+void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out)
+{
+    bool is_awaited[MAX_RANKS] = {false};
+    uint32_t waiting = 0;
+    uint32_t idle = 0;
+    uint32_t hidden = 0;
+
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        if (is_busy(cluster->cards[rank])) {
+            const bool is_shown =
+                waiting++ < MOST_RANKS_SHOWN || lacks_rx_buffer(cluster->cards[rank]);
+
+            hidden += !is_shown;
+            explain_waiting(cluster, rank, is_awaited, is_shown ? out : NULL);
+        }
+    }
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        if (!is_awaited[rank] || is_busy(cluster->cards[rank])) {
+            continue;
+        }
+        if (idle++ < MOST_RANKS_SHOWN) {
+            explain_idle(cluster->cards[rank], gone && gone[rank], out);
+        } else {
+            hidden++;
+        }
+    }
+    if (hidden > 0) {
+        fprintf(out, "  %u more rank%s not shown\n", hidden, plural(hidden));
+    }
+}
+
+/* Looks for a wait of one card that someone could still end. */
+struct hope_finder {
+    struct wait_visitor visitor;
+    const struct cluster *cluster;
+    const bool *gone;
+    const bool *stuck;
+    uint32_t rank;
+    bool has_hope;
+};
+
+static bool can_act(const struct hope_finder *finder, uint32_t rank)
+{
+    return rank < finder->cluster->ranks && !finder->gone[rank] && !finder->stuck[rank];
+}
+
+/* An outside kernel may only be slow. With loopback, the data must come from another rank. */
+static bool stream_may_fill(const struct hope_finder *finder)
+{
+    if (!finder->cluster->cards[finder->rank]->ports.kernel.loopback) {
+        return !finder->gone[finder->rank];
+    }
+    for (uint32_t rank = 0; rank < finder->cluster->ranks; rank++) {
+        if (can_act(finder, rank)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void look_for_hope(struct wait_visitor *visitor, const struct wait *wait)
+{
+    struct hope_finder *const finder = CONTAINER_OF(visitor, struct hope_finder, visitor);
+
+    if (awaits_arrival(wait) && lacks_rx_buffer(finder->cluster->cards[finder->rank])) {
+        return;
+    }
+    finder->has_hope |= awaits_peer(wait) && can_act(finder, wait->card);
+    finder->has_hope |= wait->kind == WAIT_KERNEL && stream_may_fill(finder);
+}
+
+uint32_t hang_keep_deadlocked(const struct cluster *cluster, const bool *gone, bool *stuck)
+{
+    uint32_t kept = 0;
+
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        kept = 0;
+        for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+            const struct firmware *const firmware = cluster->cards[rank]->firmware;
+            struct hope_finder finder = {{look_for_hope}, cluster, gone, stuck, rank, false};
+
+            if (stuck[rank]) {
+                firmware->visit_waits(firmware, &finder.visitor);
+                stuck[rank] = !finder.has_hope;
+                has_changed |= finder.has_hope;
+                kept += stuck[rank];
+            }
+        }
+    }
+    return kept;
+}

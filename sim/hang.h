@@ -1,0 +1,21 @@
+/* Why a cluster in which nothing can move has calls that have not ended. */
+#ifndef SIM_HANG_H
+#define SIM_HANG_H
+
+#include <stdio.h>
+
+#include "sim/cluster.h"
+
+/*
+ * Writes, in indented lines, who waits for whom, for what, and what the cards hold instead.
+ * `gone` says which ranks have lost their program, and may be NULL.
+ */
+void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out);
+
+/*
+ * `stuck` comes in as the waiting ranks to consider. It is left with those that wait only for ranks
+ * that are stuck themselves, or gone. Returns how many they are.
+ */
+uint32_t hang_keep_deadlocked(const struct cluster *cluster, const bool *gone, bool *stuck);
+
+#endif

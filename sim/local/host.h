@@ -1,0 +1,43 @@
+/* A host inside the simulator: a coroutine, and libcclo's device for its card. */
+#ifndef SIM_LOCAL_HOST_H
+#define SIM_LOCAL_HOST_H
+
+#include "core/coroutine.h"
+#include "host/device.h"
+#include "sim/cluster.h"
+#include "sim/local/heap.h"
+
+struct host;
+
+typedef void host_program(struct host *host, void *argument);
+
+/* Access to registers and memory takes no simulated time, and works outside the coroutine too. */
+struct host {
+    struct cclo_device device;
+    struct card *card;
+    struct heap host_heap;
+    struct heap card_heap;
+
+    struct coroutine coroutine;
+    struct timer timer;
+    host_program *program;
+    void *argument;
+    bool awaits_call;
+    enum cclo_status failure; /* once set, nothing blocks any more */
+};
+
+bool host_init(struct host *host, struct cluster *cluster, uint32_t rank);
+void host_destroy(struct host *host);
+
+/* The program starts with the cluster's next events. */
+void host_launch(struct host *host, host_program *program, void *argument);
+
+void host_call_ended(struct host *host);
+
+/* Makes every wait fail from now on, and lets the program run to its end. */
+void host_fail(struct host *host, enum cclo_status failure);
+
+/* For programs: lets simulated time pass. */
+void host_sleep(struct host *host, picoseconds duration);
+
+#endif

@@ -1,0 +1,141 @@
+#include "sim/local/testbed.h"
+
+#include <stdlib.h>
+
+#include "sim/hang.h"
+#include "sim/text.h"
+
+static struct testbed *testbed_of(struct card_observer *observer)
+{
+    return CONTAINER_OF(observer, struct testbed, observer);
+}
+
+static void keep_finding(struct card_observer *observer, uint32_t card, cycle when,
+                         const char *text)
+{
+    struct testbed *const testbed = testbed_of(observer);
+
+    if (testbed->finding_count < TESTBED_FINDINGS_KEPT) {
+        error_set(&testbed->findings[testbed->finding_count], "rank %u, cycle %s: %s", card,
+                  grouped(when).text, text);
+    }
+    testbed->finding_count++;
+}
+
+static void log_message(struct card_observer *observer, uint32_t card, const struct header *header)
+{
+    struct testbed *const testbed = testbed_of(observer);
+    struct sent_log *const log = &testbed->sent[card];
+
+    if (log->count == log->capacity) {
+        const size_t capacity = max64(2 * log->capacity, 16);
+        struct sent_message *const messages = realloc(log->messages, capacity * sizeof *messages);
+
+        if (!messages) {
+            testbed->cluster->runtime.out_of_memory = true;
+            return;
+        }
+        log->messages = messages;
+        log->capacity = capacity;
+    }
+    log->messages[log->count++] =
+        (struct sent_message){header->session, header->type, header_data_bytes(header)};
+}
+
+static void wake_host(struct card_observer *observer, uint32_t card, uint32_t controller)
+{
+    (void)controller;
+    host_call_ended(&testbed_of(observer)->hosts[card]);
+}
+
+struct testbed *testbed_create(const struct cluster_config *config, bool logs_messages)
+{
+    struct testbed *const testbed = calloc(1, sizeof *testbed);
+
+    if (!testbed) {
+        return NULL;
+    }
+    testbed->observer = (struct card_observer){
+        .found = keep_finding,
+        .sent = logs_messages ? log_message : NULL,
+        .call_ended = wake_host,
+    };
+    testbed->cluster = cluster_create(config, &testbed->observer);
+    testbed->hosts = calloc(config->ranks, sizeof *testbed->hosts);
+    testbed->sent = logs_messages ? calloc(config->ranks, sizeof *testbed->sent) : NULL;
+    bool ok = testbed->cluster && testbed->hosts && (testbed->sent || !logs_messages);
+
+    for (uint32_t rank = 0; ok && rank < config->ranks; rank++) {
+        ok = host_init(&testbed->hosts[rank], testbed->cluster, rank);
+    }
+    if (!ok) {
+        testbed_destroy(testbed);
+        return NULL;
+    }
+    return testbed;
+}
+
+void testbed_destroy(struct testbed *testbed)
+{
+    if (!testbed) {
+        return;
+    }
+    for (uint32_t rank = 0; testbed->cluster && rank < testbed->cluster->ranks; rank++) {
+        if (testbed->hosts) {
+            host_destroy(&testbed->hosts[rank]);
+        }
+        if (testbed->sent) {
+            free(testbed->sent[rank].messages);
+        }
+    }
+    cluster_destroy(testbed->cluster);
+    free(testbed->hosts);
+    free(testbed->sent);
+    free(testbed->hang);
+    free(testbed);
+}
+
+static bool has_waiting_host(const struct testbed *testbed)
+{
+    for (uint32_t rank = 0; rank < testbed->cluster->ranks; rank++) {
+        if (!testbed->hosts[rank].coroutine.finished) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum cclo_status explain_hang(struct testbed *testbed)
+{
+    size_t length = 0;
+    FILE *const out = open_memstream(&testbed->hang, &length);
+
+    if (!out) {
+        return CCLO_NO_MEMORY;
+    }
+    fprintf(out, "hang at cycle %s: nothing can move\n",
+            grouped(cluster_cycle(testbed->cluster)).text);
+    hang_explain(testbed->cluster, NULL, out);
+    return fclose(out) == 0 ? CCLO_HANG : CCLO_NO_MEMORY;
+}
+
+enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument)
+{
+    struct cluster *const cluster = testbed->cluster;
+
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        host_launch(&testbed->hosts[rank], program, argument);
+    }
+    if (testbed->failure == CCLO_OK) {
+        runtime_run(&cluster->runtime, UINT64_MAX);
+        if (cluster->runtime.out_of_memory) {
+            testbed->failure = CCLO_NO_MEMORY;
+        } else if (has_waiting_host(testbed)) {
+            testbed->failure = explain_hang(testbed);
+        }
+    }
+    for (uint32_t rank = 0; testbed->failure != CCLO_OK && rank < cluster->ranks; rank++) {
+        host_fail(&testbed->hosts[rank], testbed->failure);
+    }
+    return testbed->failure;
+}

@@ -1,0 +1,47 @@
+/* A cluster with a host for each card, all in this process and all deterministic. */
+#ifndef SIM_LOCAL_TESTBED_H
+#define SIM_LOCAL_TESTBED_H
+
+#include "core/error.h"
+#include "sim/local/host.h"
+
+enum {
+    TESTBED_FINDINGS_KEPT = 8
+};
+
+struct sent_message {
+    uint32_t destination;
+    enum message_type type;
+    uint32_t bytes; /* without the header */
+};
+
+struct sent_log {
+    struct sent_message *messages;
+    size_t count;
+    size_t capacity;
+};
+
+struct testbed {
+    struct cluster *cluster;
+    struct host *hosts;
+    struct card_observer observer;
+
+    enum cclo_status failure;
+    char *hang; /* the explanation, once there has been one */
+    uint64_t finding_count;
+    struct error findings[TESTBED_FINDINGS_KEPT];
+    struct sent_log *sent; /* for each rank, if asked for */
+};
+
+/* Returns NULL when out of memory. */
+struct testbed *testbed_create(const struct cluster_config *config, bool logs_messages);
+void testbed_destroy(struct testbed *testbed);
+
+/*
+ * Runs the program on every host until all have ended and nothing moves, so two of these in a row
+ * have a host barrier between them. Returns CCLO_OK, CCLO_HANG or CCLO_NO_MEMORY. After a failure,
+ * programs still run, so that they can clean up, but their waits fail at once.
+ */
+enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument);
+
+#endif

@@ -1,0 +1,233 @@
+/* The requests of the command socket. docs/emulator.md lists them. */
+#include <inttypes.h>
+
+#include "sim/server/request.h"
+#include "sim/server/state.h"
+
+enum {
+    REQUESTS_PER_TURN = 16,
+    READ_CHUNK_BYTES = 16 * KIB,
+};
+
+/* A handler either answers and returns true, or describes the error. */
+struct command {
+    struct station *station;
+    struct request request;
+    struct envelope envelope;
+    struct error error;
+};
+
+static bool reply_ok(struct command *command)
+{
+    envelope_reply_json(&command->envelope, "{\"status\":0}");
+    return true;
+}
+
+static bool number(struct command *command, enum request_key key, uint64_t most, uint64_t *value)
+{
+    return request_number(&command->request, key, most, value, &command->error);
+}
+
+static bool word(struct command *command, enum request_key key, uint32_t *value)
+{
+    return request_word(&command->request, key, value, &command->error);
+}
+
+static bool refuse_offset(struct command *command, uint64_t offset)
+{
+    return FAIL(&command->error, "'addr' 0x%" PRIx64 " is not a word of exchange memory", offset);
+}
+
+static bool read_word(struct command *command)
+{
+    uint64_t offset = 0;
+    uint32_t value = 0;
+
+    if (!number(command, KEY_ADDR, UINT64_MAX, &offset)) {
+        return false;
+    }
+    if (!card_read_word(command->station->card, offset, &value)) {
+        return refuse_offset(command, offset);
+    }
+    envelope_reply_json(&command->envelope, "{\"status\":0,\"rdata\":%u}", value);
+    return true;
+}
+
+static bool write_word(struct command *command)
+{
+    uint64_t offset = 0;
+    uint32_t value = 0;
+
+    if (!number(command, KEY_ADDR, UINT64_MAX, &offset) || !word(command, KEY_WDATA, &value)) {
+        return false;
+    }
+    return card_write_word(command->station->card, offset, value) ? reply_ok(command)
+                                                                  : refuse_offset(command, offset);
+}
+
+static bool find_memory(struct command *command, struct memory **memory, uint64_t *address)
+{
+    uint64_t host = 0;
+    const bool ok = number(command, KEY_ADDR, MEMORY_ADDRESS_LIMIT - 1, address) &&
+                    number(command, KEY_HOST, 1, &host);
+
+    *memory = card_memory(command->station->card, host != 0);
+    return ok;
+}
+
+static bool reply_with_memory(struct command *command, const struct memory *memory,
+                              uint64_t address, uint64_t bytes)
+{
+    struct byte_array array;
+    zmq_msg_t message;
+    uint8_t chunk[READ_CHUNK_BYTES];
+
+    byte_array_open(&array, "{\"status\":0,\"rdata\":[");
+    for (uint64_t done = 0; done < bytes; done += sizeof chunk) {
+        const uint32_t count = clip(bytes - done, sizeof chunk);
+
+        memory_read(memory, address + done, chunk, count);
+        byte_array_add(&array, chunk, count);
+    }
+    if (!byte_array_finish(&array, &message)) {
+        return FAIL(&command->error, "the server has no memory for the reply");
+    }
+    envelope_reply(&command->envelope, &message);
+    return true;
+}
+
+static bool read_memory(struct command *command)
+{
+    struct memory *memory = NULL;
+    uint64_t address = 0;
+    uint64_t bytes = 0;
+
+    if (!find_memory(command, &memory, &address) ||
+        !number(command, KEY_LEN, REQUEST_MAX_BYTES, &bytes)) {
+        return false;
+    }
+    if (!memory_contains(memory, address, bytes)) {
+        return FAIL(&command->error,
+                    "%" PRIu64 " bytes at 0x%" PRIx64 " pass 0x%" PRIx64
+                    ", the end of what is allocated",
+                    bytes, address, memory->end);
+    }
+    return reply_with_memory(command, memory, address, bytes);
+}
+
+static bool make_valid(struct command *command, struct memory *memory, uint64_t address,
+                       uint64_t bytes)
+{
+    return memory_allocate(memory, address, bytes) ||
+           FAIL(&command->error,
+                "%" PRIu64 " bytes at 0x%" PRIx64 " pass the 48 bits of an address", bytes,
+                address);
+}
+
+static bool write_memory(struct command *command)
+{
+    const struct request *const request = &command->request;
+    struct memory *memory = NULL;
+    uint64_t address = 0;
+
+    if (!find_memory(command, &memory, &address) ||
+        !request_has_bytes(request, KEY_WDATA, &command->error) ||
+        !make_valid(command, memory, address, request->byte_count)) {
+        return false;
+    }
+    if (!memory_write(memory, address, request->bytes, request->byte_count)) {
+        return FAIL(&command->error, "the server is out of memory");
+    }
+    return reply_ok(command);
+}
+
+static bool allocate(struct command *command)
+{
+    struct memory *memory = NULL;
+    uint64_t address = 0;
+    uint32_t bytes = 0;
+
+    return find_memory(command, &memory, &address) && word(command, KEY_LEN, &bytes) &&
+           make_valid(command, memory, address, bytes) && reply_ok(command);
+}
+
+static bool read_call_words(struct command *command, struct call_words *words)
+{
+    return word(command, KEY_SCENARIO, &words->operation) &&
+           word(command, KEY_COUNT, &words->count) && word(command, KEY_COMM, &words->comm) &&
+           word(command, KEY_ROOT_SRC_DST, &words->root) &&
+           word(command, KEY_FUNCTION, &words->function) && word(command, KEY_TAG, &words->tag) &&
+           word(command, KEY_ARITHCFG, &words->arith) &&
+           word(command, KEY_COMPRESSION_FLAGS, &words->compression) &&
+           word(command, KEY_STREAM_FLAGS, &words->buffer_flags) &&
+           number(command, KEY_ADDR_0, UINT64_MAX, &words->op0) &&
+           number(command, KEY_ADDR_1, UINT64_MAX, &words->op1) &&
+           number(command, KEY_ADDR_2, UINT64_MAX, &words->result);
+}
+
+static bool start_call(struct command *command)
+{
+    uint64_t controller = 0;
+    struct call_words words;
+
+    if (!number(command, KEY_CTRL_ID, CONTROLLER_COUNT - 1, &controller) ||
+        !read_call_words(command, &words)) {
+        return false;
+    }
+    if (!calls_start(command->station, (uint32_t)controller, &words, command->envelope.client)) {
+        return FAIL(&command->error, "%d calls wait on this controller already", CALL_QUEUE_LIMIT);
+    }
+    return reply_ok(command);
+}
+
+static bool poll_call(struct command *command)
+{
+    uint64_t controller = 0;
+
+    if (!number(command, KEY_CTRL_ID, CONTROLLER_COUNT - 1, &controller)) {
+        return false;
+    }
+    calls_poll(command->station, (uint32_t)controller, &command->envelope);
+    return true;
+}
+
+/* By `type`. To a client, 1 from a call means nothing and from a poll "not yet", so these give -1.
+ */
+static const struct {
+    bool (*handle)(struct command *command);
+    int error_status;
+} handlers[] = {
+    {read_word, 1}, {write_word, 1},  {read_memory, 1}, {write_memory, 1},
+    {allocate, 1},  {start_call, -1}, {poll_call, -1},
+};
+
+static void carry_out(struct command *command, zmq_msg_t *body)
+{
+    const struct station *const station = command->station;
+    uint64_t type = 0;
+    const bool has_type =
+        request_parse(zmq_msg_data(body), zmq_msg_size(body), &command->request, &command->error) &&
+        number(command, KEY_TYPE, ARRAY_LENGTH(handlers) - 1, &type);
+
+    /* ACCL's driver shows only the status, so the cause goes to the log too. */
+    if (!has_type || !handlers[type].handle(command)) {
+        server_note(station->server, NOTE_WARNING, station->rank, "rank %u refuses a request: %s",
+                    station->rank, command->error.text);
+        envelope_reply_json(&command->envelope, "{\"status\":%d,\"error\":\"%s\"}",
+                            has_type ? handlers[type].error_status : 1, command->error.text);
+    }
+    request_destroy(&command->request);
+}
+
+void commands_serve(struct station *station)
+{
+    struct command command = {.station = station};
+    zmq_msg_t body;
+
+    for (uint32_t served = 0; served < REQUESTS_PER_TURN &&
+                              envelope_receive(station->commands, &command.envelope, &body);
+         served++) {
+        carry_out(&command, &body);
+        zmq_msg_close(&body);
+    }
+}

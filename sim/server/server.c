@@ -1,0 +1,262 @@
+/* The server's life, and its loop. */
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "sim/server/state.h"
+#include "sim/text.h"
+
+enum {
+    EVENTS_PER_TURN = 20000, /* about a millisecond, so that a long call keeps nobody waiting */
+    SOCKETS_PER_RANK = 5,
+    ITEMS_PER_RANK = 3,
+    FINDINGS_PER_CALL = 8,
+};
+
+void server_note(const struct server *server, enum note_level level, uint32_t rank,
+                 const char *format, ...)
+{
+    struct error note;
+    va_list arguments;
+
+    va_start(arguments, format);
+    error_set_list(&note, format, arguments);
+    va_end(arguments);
+    server->config.note(server->config.context, level, rank, note.text);
+}
+
+static struct server *server_of(struct card_observer *observer)
+{
+    return CONTAINER_OF(observer, struct server, observer);
+}
+
+static void note_finding(struct card_observer *observer, uint32_t card, cycle when,
+                         const char *text)
+{
+    struct server *const server = server_of(observer);
+
+    if (server->recent_findings++ < FINDINGS_PER_CALL) {
+        server_note(server, NOTE_WARNING, card, "rank %u, cycle %s: %s", card, grouped(when).text,
+                    text);
+    }
+}
+
+static void publish(struct card_observer *observer, uint32_t card, uint8_t stream,
+                    const struct payload *data, bool last)
+{
+    streams_publish(&server_of(observer)->stations[card], stream, data, last);
+}
+
+static void note_ending(struct card_observer *observer, uint32_t card, uint32_t controller)
+{
+    struct server *const server = server_of(observer);
+    struct station *const station = &server->stations[card];
+    struct call_queue *const queue = &station->calls[controller];
+    const struct call_result *const result = &station->card->controllers.each[controller].result;
+
+    server->recent_findings = 0;
+    server_note(server, NOTE_VERBOSE, card,
+                "rank %u: %s with count %u returns 0x%x after %s cycles", card,
+                operation_name(queue->running.operation), queue->running.count, result->return_code,
+                grouped(result->cycles).text);
+    call_queue_note_ending(queue);
+}
+
+struct server *server_create(const struct server_config *config, struct error *error)
+{
+    struct cluster_config cluster = cluster_default_config(config->ranks);
+    struct server *const server =
+        calloc(1, sizeof *server + config->ranks * sizeof(struct station));
+
+    if (!server) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    cluster.card.stack = config->stack;
+    cluster.card.numbers_own_block = true;
+    server->config = *config;
+    server->observer = (struct card_observer){
+        .found = note_finding, .streamed = publish, .call_ended = note_ending};
+    server->program = 1;
+    server->next_watch = NEVER;
+    server->cluster = cluster_create(&cluster, &server->observer);
+    server->items =
+        calloc(ITEMS_PER_RANK * config->ranks + SERVER_MAX_WATCHED, sizeof *server->items);
+    server->zmq = zmq_ctx_new();
+    if (!server->cluster || !server->items || !server->zmq) {
+        error_set(error, "out of memory or descriptors");
+        server_destroy(server);
+        return NULL;
+    }
+    /* Closing is done in the background, so leave room for sockets that are on their way out. */
+    zmq_ctx_set(server->zmq, ZMQ_MAX_SOCKETS, (int)(4 * SOCKETS_PER_RANK * config->ranks) + 256);
+    for (uint32_t rank = 0; rank < config->ranks; rank++) {
+        server->stations[rank].server = server;
+        server->stations[rank].card = server->cluster->cards[rank];
+        server->stations[rank].rank = rank;
+    }
+    return server;
+}
+
+void server_destroy(struct server *server)
+{
+    if (!server) {
+        return;
+    }
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        server_close_rank(server, rank);
+    }
+    if (server->zmq) {
+        zmq_ctx_term(server->zmq);
+    }
+    cluster_destroy(server->cluster);
+    free(server->items);
+    free(server);
+}
+
+static void renew_card(struct station *station)
+{
+    struct runtime *const runtime = &station->server->cluster->runtime;
+
+    while (controllers_are_busy(&station->card->controllers)) {
+        if (runtime->out_of_memory) {
+            return;
+        }
+        station_fail_calls(station);
+        runtime_run(runtime, EVENTS_PER_TURN);
+    }
+    card_reprogram(station->card);
+}
+
+bool server_open_rank(struct server *server, uint32_t rank, bool loopback, struct error *error)
+{
+    struct station *const station = &server->stations[rank];
+
+    if (station->is_open) {
+        return FAIL(error, "rank %u is running already on port %u", rank,
+                    server->config.port + rank);
+    }
+    if (!station_open(station, loopback, error)) {
+        return false;
+    }
+    if (station->was_opened) {
+        renew_card(station);
+    }
+    station->was_opened = true;
+    return true;
+}
+
+void server_close_rank(struct server *server, uint32_t rank)
+{
+    if (server->stations[rank].is_open) {
+        station_close(&server->stations[rank]);
+    }
+}
+
+static wall_ns read_wall_clock(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (wall_ns)time.tv_sec * 1000 * NS_PER_MS + (wall_ns)time.tv_nsec;
+}
+
+/* -1 is until something happens. */
+static long sleep_ms(const struct server *server)
+{
+    wall_ns deadline = server->next_watch;
+
+    if (!scheduler_is_idle(&server->cluster->runtime.scheduler)) {
+        return 0;
+    }
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        deadline = min64(deadline, calls_next_deadline(&server->stations[rank]));
+    }
+    if (deadline == NEVER) {
+        return -1;
+    }
+    return (long)divide_up(deadline - min64(deadline, server->now), NS_PER_MS);
+}
+
+/* A socket that is not there stands as descriptor -1, which poll ignores. */
+static zmq_pollitem_t item_of(void *socket, int descriptor)
+{
+    return (zmq_pollitem_t){.socket = socket, .fd = descriptor, .events = ZMQ_POLLIN};
+}
+
+static bool await_input(struct server *server, struct pollfd *watched, uint32_t watched_count)
+{
+    zmq_pollitem_t *item = server->items;
+
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        *item++ = item_of(server->stations[rank].monitor, -1);
+        *item++ = item_of(server->stations[rank].commands, -1);
+        *item++ = item_of(server->stations[rank].stream_in, -1);
+    }
+    for (uint32_t index = 0; index < watched_count; index++) {
+        item[index] = item_of(NULL, watched[index].fd);
+    }
+    const int count = (int)(item - server->items) + (int)watched_count;
+    const bool ok = zmq_poll(server->items, count, sleep_ms(server)) >= 0 || errno == EINTR;
+
+    for (uint32_t index = 0; index < watched_count; index++) {
+        watched[index].revents = item[index].revents ? POLLIN : 0;
+    }
+    return ok;
+}
+
+static void serve_input(struct server *server)
+{
+    const zmq_pollitem_t *const items = server->items;
+
+    /* Departures come first, because a reset on one rank looks at the clients of all. */
+    for (size_t rank = 0; rank < server->config.ranks; rank++) {
+        if (items[ITEMS_PER_RANK * rank].revents) {
+            station_track_connections(&server->stations[rank]);
+        }
+    }
+    for (size_t rank = 0; rank < server->config.ranks; rank++) {
+        if (items[ITEMS_PER_RANK * rank + 1].revents) {
+            commands_serve(&server->stations[rank]);
+        }
+        if (items[ITEMS_PER_RANK * rank + 2].revents) {
+            streams_serve(&server->stations[rank]);
+        }
+    }
+}
+
+bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
+                 struct error *error)
+{
+    struct runtime *const runtime = &server->cluster->runtime;
+
+    assert(watched_count <= SERVER_MAX_WATCHED);
+    if (!await_input(server, watched, watched_count)) {
+        return FAIL(error, "cannot wait for requests: %s", zmq_strerror(errno));
+    }
+    server->now = read_wall_clock();
+    serve_input(server);
+    runtime_run(runtime, EVENTS_PER_TURN);
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        calls_advance(&server->stations[rank]);
+    }
+    if (scheduler_is_idle(&runtime->scheduler)) {
+        watchdog_check(server);
+    }
+    return !runtime->out_of_memory || FAIL(error, "out of memory");
+}
+
+void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms)
+{
+    uint64_t *const timeout = &server->config.hang_timeout_ms;
+
+    server->config.fails_deadlocks |= fails_deadlocks;
+    if (hang_timeout_ms > 0 && (*timeout == 0 || hang_timeout_ms < *timeout)) {
+        *timeout = hang_timeout_ms;
+    }
+}
+
+uint64_t server_failed_calls(const struct server *server)
+{
+    return server->failed_calls;
+}

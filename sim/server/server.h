@@ -1,0 +1,68 @@
+/*
+ * A cluster behind the sockets of ACCL's emulator, all on 127.0.0.1.
+ *
+ * It has one thread. Requests take effect at the current simulated time, which then runs on until
+ * nothing can move, and stands still until the next request.
+ */
+#ifndef SIM_SERVER_SERVER_H
+#define SIM_SERVER_SERVER_H
+
+#include <poll.h>
+
+#include "core/error.h"
+#include "core/registers.h"
+
+enum {
+    SERVER_MAX_RANKS = 512,
+    SERVER_PORTS_PER_RANK = 4,
+    SERVER_MAX_WATCHED = SERVER_MAX_RANKS + 16,
+};
+
+#define EVERY_RANK UINT32_MAX
+
+/* The numbers are those of the --loglevel of ACCL's emulator. */
+enum note_level {
+    NOTE_ERROR = 0,
+    NOTE_WARNING = 2,
+    NOTE_INFO = 3,
+    NOTE_VERBOSE = 4,
+};
+
+struct server_config {
+    uint32_t ranks;
+    uint32_t port;
+    enum network_stack stack;
+    bool fails_deadlocks;
+    uint64_t hang_timeout_ms; /* 0 for none */
+
+    /* Gets what the server has to say, about one rank or EVERY_RANK, with no final newline. */
+    void (*note)(void *context, enum note_level level, uint32_t rank, const char *text);
+    void *context;
+};
+
+struct server;
+
+/* Returns NULL on failure. No rank is open yet. */
+struct server *server_create(const struct server_config *config, struct error *error);
+void server_destroy(struct server *server);
+
+/* Binds a rank's sockets. A rank that is opened again gets a card that is as good as new. */
+bool server_open_rank(struct server *server, uint32_t rank, bool loopback, struct error *error);
+
+/* Closes its sockets. Its card stays on the fabric, and delivers what it has sent. */
+void server_close_rank(struct server *server, uint32_t rank);
+
+/*
+ * Sleeps until there is something to do or a watched descriptor can be read, does it, and sets
+ * their `revents`. Returns false if the server cannot go on.
+ */
+bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
+                 struct error *error);
+
+/* Adds to the rules for failing stuck calls. The shorter of two timeouts holds. */
+void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms);
+
+/* How many calls it has failed for being stuck. */
+uint64_t server_failed_calls(const struct server *server);
+
+#endif

@@ -1,0 +1,101 @@
+/* What the files of the server share. */
+#ifndef SIM_SERVER_STATE_H
+#define SIM_SERVER_STATE_H
+
+#include "sim/cluster.h"
+#include "sim/server/byte_array.h"
+#include "sim/server/call_queue.h"
+#include "sim/server/server.h"
+
+/* Readings of the machine's own clock. Simulated time never depends on them. */
+typedef uint64_t wall_ns;
+
+#define NS_PER_MS UINT64_C(1000000)
+
+enum {
+    HELD_POLLS = 8,
+    STREAM_IDS = 256,
+};
+
+struct held_poll {
+    bool is_held;
+    struct envelope envelope;
+    uint32_t controller;
+    wall_ns deadline;
+};
+
+enum explained {
+    EXPLAINED_NOT_YET,
+    EXPLAINED_AS_WAIT,
+    EXPLAINED_AS_DEADLOCK,
+};
+
+/* One rank's sockets, and what is known of its clients. */
+struct station {
+    struct server *server;
+    struct card *card;
+    uint32_t rank;
+    bool is_open;
+    bool was_opened;
+
+    void *commands;
+    void *monitor;
+    void *stream_out;
+    void *stream_in; /* NULL with loopback */
+
+    uint32_t connections;
+    uint64_t program; /* the number of the latest program to have connected */
+    struct call_queue calls[CONTROLLER_COUNT];
+    struct held_poll polls[HELD_POLLS];
+    struct byte_array output[STREAM_IDS];
+
+    cycle last_tick;
+    wall_ns quiet_since;
+    enum explained explained;
+};
+
+struct server {
+    struct server_config config;
+    struct card_observer observer;
+    struct cluster *cluster;
+    void *zmq;
+    zmq_pollitem_t *items;
+    wall_ns now;
+    wall_ns next_watch;
+    uint64_t program;
+    uint64_t openings;
+    uint64_t failed_calls;
+    uint32_t recent_findings;
+    struct station stations[];
+};
+
+void server_note(const struct server *server, enum note_level level, uint32_t rank,
+                 const char *format, ...) PRINTF_LIKE(4);
+
+/* station.c */
+bool station_open(struct station *station, bool loopback, struct error *error);
+void station_close(struct station *station);
+void station_track_connections(struct station *station);
+bool station_is_gone(const struct station *station);
+void station_fail_calls(struct station *station);
+
+/* commands.c */
+void commands_serve(struct station *station);
+
+/* calls.c */
+bool calls_start(struct station *station, uint32_t controller, const struct call_words *words,
+                 struct client client);
+void calls_poll(struct station *station, uint32_t controller, struct envelope *envelope);
+void calls_advance(struct station *station);
+wall_ns calls_next_deadline(const struct station *station);
+
+/* streams.c */
+void streams_publish(struct station *station, uint8_t stream, const struct payload *data,
+                     bool last);
+void streams_serve(struct station *station);
+void streams_discard(struct station *station);
+
+/* watchdog.c: call it when nothing can move. It sets `next_watch`. */
+void watchdog_check(struct server *server);
+
+#endif
