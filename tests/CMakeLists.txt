@@ -1,0 +1,27 @@
+add_executable(cclosim_bench bench/bench.c)
+target_link_libraries(cclosim_bench PRIVATE sim)
+
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka is missing, so there are no tests: install libcmocka-dev")
+  return()
+endif()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC sim PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC
+  CCLOSIM_PROGRAM="$<TARGET_FILE:cclosim>" CCLO_EMU_PROGRAM="$<TARGET_FILE:cclo_emu>")
+
+# Each tests/LAYER/test_NAME.c is a program, and the test LAYER/NAME.
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${tests})
+  string(REGEX REPLACE "test_(.*)\\.c$" "\\1" name ${source})
+  string(REPLACE "/" "_" program test_${name})
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE test_support)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(${program} cclosim cclo_emu)
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()

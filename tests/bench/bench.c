@@ -1,0 +1,292 @@
+/*
+ * The figures of docs/performance.md. Speeds are the median of five, and what a speed is compared
+ * with is measured in the same run.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "sim/run/runner.h"
+#include "sim/text.h"
+
+enum {
+    REPEATS = 5
+};
+
+#define TRANSFER_BYTES (64 * MIB)
+
+static void give_up(const char *why)
+{
+    fprintf(stderr, "bench: %s\n", why);
+    exit(1);
+}
+
+static double cpu_seconds(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static int compare_seconds(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double seconds[REPEATS])
+{
+    qsort(seconds, REPEATS, sizeof seconds[0], compare_seconds);
+    return seconds[REPEATS / 2];
+}
+
+struct rank {
+    struct cclo *cclo;
+    struct cclo_buffer *source;
+    struct cclo_buffer *result;
+};
+
+/* A float32 allreduce, or a send from rank 0 to rank 1, that can be timed on its own. */
+struct workload {
+    enum operation operation;
+    uint32_t ranks;
+    uint32_t count;
+    struct cclo_settings settings;
+    bool no_payload;
+
+    struct testbed *testbed;
+    struct rank *each;
+};
+
+static void must(const struct rank *rank, enum cclo_status status)
+{
+    if (status != CCLO_OK) {
+        give_up(cclo_error(rank->cclo));
+    }
+}
+
+static void prepare(struct host *host, void *argument)
+{
+    enum {
+        CHUNK = 1024
+    };
+    const struct workload *const work = argument;
+    struct rank *const rank = &work->each[host->device.rank];
+    float values[CHUNK];
+
+    must(rank, cclo_open_device(&host->device, &work->settings, &rank->cclo));
+    must(rank, cclo_buffer_create(rank->cclo, CCLO_FLOAT32, work->count, CCLO_CARD_MEMORY,
+                                  &rank->source));
+    must(rank, cclo_buffer_create(rank->cclo, CCLO_FLOAT32, work->count, CCLO_CARD_MEMORY,
+                                  &rank->result));
+    for (uint32_t index = 0; index < CHUNK; index++) {
+        values[index] = (float)index;
+    }
+    for (uint32_t done = 0; !work->no_payload && done < work->count; done += CHUNK) {
+        must(rank, cclo_buffer_write(rank->source, done, values, CHUNK));
+    }
+}
+
+static void call(struct host *host, void *argument)
+{
+    const struct workload *const work = argument;
+    const struct rank *const rank = &work->each[host->device.rank];
+    struct cclo_comm *const world = cclo_world(rank->cclo);
+
+    if (work->operation == OP_ALLREDUCE) {
+        must(rank, cclo_allreduce(world, rank->source, rank->result, work->count, CCLO_SUM, NULL));
+    } else if (host->device.rank == 0) {
+        must(rank, cclo_send(world, rank->source, work->count, 1, 0, NULL));
+    } else {
+        must(rank, cclo_recv(world, rank->result, work->count, 0, 0, NULL));
+    }
+}
+
+static void finish(struct host *host, void *argument)
+{
+    const struct workload *const work = argument;
+
+    cclo_close(work->each[host->device.rank].cclo);
+}
+
+/* Includes one call, so that the timed ones find their pages touched. */
+static void begin(struct workload *work)
+{
+    struct cluster_config config = cluster_default_config(work->ranks);
+
+    config.card.no_payload = work->no_payload;
+    work->testbed = testbed_create(&config, false);
+    work->each = calloc(work->ranks, sizeof *work->each);
+    if (!work->testbed || !work->each) {
+        give_up("out of memory");
+    }
+    testbed_run(work->testbed, prepare, work);
+    testbed_run(work->testbed, call, work);
+}
+
+static double time_call(struct workload *work)
+{
+    const double start = cpu_seconds();
+
+    testbed_run(work->testbed, call, work);
+    return cpu_seconds() - start;
+}
+
+static void end(struct workload *work)
+{
+    testbed_run(work->testbed, finish, work);
+    testbed_destroy(work->testbed);
+    free(work->each);
+}
+
+static void bench_packets(const char *name, struct workload work)
+{
+    double seconds[REPEATS];
+
+    begin(&work);
+    const uint64_t packets = fabric_counts(work.testbed->cluster->fabric).data;
+
+    for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
+        seconds[repeat] = time_call(&work);
+    }
+    end(&work);
+    printf("  %-52s%10s packets/s (%s in %.3f s)\n", name,
+           grouped((uint64_t)((double)packets / median(seconds))).text, grouped(packets).text,
+           median(seconds));
+}
+
+static void bench_payload(struct workload work)
+{
+    void *(*volatile copy)(void *, const void *, size_t) = memcpy;
+    uint8_t *const from = malloc(TRANSFER_BYTES);
+    uint8_t *const to = malloc(TRANSFER_BYTES);
+    double simulated[REPEATS];
+    double copied[REPEATS];
+
+    if (!from || !to) {
+        give_up("out of memory");
+    }
+    memset(from, 1, TRANSFER_BYTES);
+    copy(to, from, TRANSFER_BYTES);
+    begin(&work);
+    for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
+        const double start = cpu_seconds();
+
+        copy(to, from, TRANSFER_BYTES);
+        copied[repeat] = cpu_seconds() - start;
+        simulated[repeat] = time_call(&work);
+    }
+    end(&work);
+    free(from);
+    free(to);
+    printf("  64 MiB send/recv %6.2f GB/s, memcpy %6.2f GB/s: %.0f%%\n",
+           TRANSFER_BYTES / median(simulated) / 1e9, TRANSFER_BYTES / median(copied) / 1e9,
+           100 * median(copied) / median(simulated));
+}
+
+/* Starts a new measurement of the peak, from what is resident now. */
+static void forget_peak(void)
+{
+    FILE *const file = fopen("/proc/self/clear_refs", "w");
+
+    if (!file || fputs("5", file) < 0 || fclose(file) != 0) {
+        give_up("cannot reset the peak resident size");
+    }
+}
+
+static uint64_t peak_bytes(void)
+{
+    static const char key[] = "VmHWM:";
+    FILE *const file = fopen("/proc/self/status", "r");
+    char line[256];
+    uint64_t kibibytes = 0;
+
+    while (file && fgets(line, sizeof line, file)) {
+        if (strncmp(line, key, strlen(key)) == 0) {
+            kibibytes = strtoull(line + strlen(key), NULL, 10);
+        }
+    }
+    if (!file || fclose(file) != 0 || kibibytes == 0) {
+        give_up("cannot read the peak resident size");
+    }
+    return kibibytes * KIB;
+}
+
+/* All that `cclosim run` does, its check included. */
+static void bench_memory(const char *name, struct cclo_settings settings)
+{
+    const struct cluster_config config = cluster_default_config(256);
+    const struct job_call call = {
+        .operation = OP_ALLREDUCE, .count = MIB / 4, .type = CCLO_FLOAT32};
+    const struct job job = {.settings = settings, .calls = &call, .call_count = 1};
+    struct outcome outcome;
+
+    forget_peak();
+    struct testbed *const testbed = testbed_create(&config, false);
+
+    if (!testbed || !run_job(testbed, &job, 0, &outcome) || outcome.status != RUN_OK) {
+        give_up("the allreduce failed");
+    }
+    printf("  %-12speak resident %.1f MiB, written to simulated memory %.1f MiB: %.2f times\n",
+           name, (double)peak_bytes() / MIB, (double)outcome.written_bytes / MIB,
+           (double)peak_bytes() / (double)outcome.written_bytes);
+    outcome_destroy(&outcome);
+    testbed_destroy(testbed);
+}
+
+static double time_reduction(const struct alu *alu, enum alu_id id)
+{
+    enum {
+        ROUNDS = 2000
+    };
+    static uint8_t op0[BURST_BYTES];
+    static const uint8_t op1[BURST_BYTES];
+    double seconds[REPEATS];
+
+    for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
+        const double start = cpu_seconds();
+
+        for (uint32_t round = 0; round < ROUNDS; round++) {
+            alu->reduce[id](op0, op1, BURST_BYTES);
+        }
+        seconds[repeat] = (cpu_seconds() - start) / ROUNDS;
+    }
+    return median(seconds);
+}
+
+static void bench_arithmetic(const struct alu *alu)
+{
+    if (alu) {
+        printf("  %-10sfloat32 %6.1f GB/s, float16 %6.1f GB/s%s\n", alu->name,
+               BURST_BYTES / time_reduction(alu, ALU_ADD_FLOAT32) / 1e9,
+               BURST_BYTES / time_reduction(alu, ALU_ADD_FLOAT16) / 1e9,
+               alu == alu_fastest() ? " (in use)" : "");
+    }
+}
+
+int main(void)
+{
+    const struct cclo_settings ring = {.rx_buffer_bytes = MIB};
+    struct workload transfer = {.operation = OP_SEND, .ranks = 2, .count = TRANSFER_BYTES / 4};
+    struct workload allreduce = {
+        .operation = OP_ALLREDUCE, .ranks = 256, .count = MIB / 4, .settings = ring};
+
+    printf("Peak memory of a 1 MiB allreduce on 256 ranks\n");
+    bench_memory("eager ring", ring);
+    bench_memory("rendezvous", (struct cclo_settings){0});
+    printf("Payload bytes per CPU second\n");
+    bench_payload(transfer);
+    printf("Data packets per CPU second\n");
+    bench_packets("64 MiB send/recv", transfer);
+    bench_packets("1 MiB eager ring allreduce on 256 ranks", allreduce);
+    transfer.no_payload = true;
+    allreduce.no_payload = true;
+    bench_packets("64 MiB send/recv, no payload", transfer);
+    bench_packets("1 MiB eager ring allreduce on 256 ranks, no payload", allreduce);
+    printf("Sums of one 4 KiB burst\n");
+    bench_arithmetic(alu_portable());
+    bench_arithmetic(alu_avx2());
+    bench_arithmetic(alu_avx512());
+    return 0;
+}
