@@ -30,7 +30,8 @@ if(CCLOSIM_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CCLOSIM_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(
+    -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -62,6 +63,9 @@ foreach(program cclosim cclo_emu)
   target_link_libraries(${program} PRIVATE sim)
   target_compile_definitions(${program} PRIVATE CCLOSIM_VERSION="${PROJECT_VERSION}")
 endforeach()
+
+add_executable(example_in_process examples/in_process.c)
+target_link_libraries(example_in_process PRIVATE sim)
 
 if(CCLOSIM_TESTS)
   enable_testing()

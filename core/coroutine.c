@@ -47,9 +47,9 @@ void coroutine_destroy(struct coroutine *coroutine)
     }
 }
 
-static void arrive(struct coroutine *coroutine, struct transfer transfer)
+static void arrive(struct coroutine *coroutine, struct transfer transfer, void *frames)
 {
-    STACK_SWITCH_END(&coroutine->resumer_stack, &coroutine->resumer_stack_bytes);
+    STACK_SWITCH_END(frames, &coroutine->resumer_stack, &coroutine->resumer_stack_bytes);
     coroutine->resumer = transfer.from;
 }
 
@@ -57,7 +57,7 @@ static void enter(struct transfer transfer)
 {
     struct coroutine *const coroutine = transfer.data;
 
-    arrive(coroutine, transfer);
+    arrive(coroutine, transfer, NULL);
     coroutine->body(coroutine->argument);
     coroutine->finished = true;
     coroutine_yield(coroutine);
@@ -76,14 +76,21 @@ void coroutine_prepare(struct coroutine *coroutine, void (*body)(void *), void *
 
 void coroutine_resume(struct coroutine *coroutine)
 {
+    void *frames = NULL;
+
     assert(!coroutine->finished);
-    STACK_SWITCH_BEGIN(coroutine->stack, coroutine->stack_bytes);
+    STACK_SWITCH_BEGIN(&frames, coroutine->stack, coroutine->stack_bytes);
     coroutine->context = jump_fcontext(coroutine->context, coroutine).from;
-    STACK_SWITCH_END(NULL, NULL);
+    STACK_SWITCH_END(frames, NULL, NULL);
 }
 
 void coroutine_yield(struct coroutine *coroutine)
 {
-    STACK_SWITCH_BEGIN(coroutine->resumer_stack, coroutine->resumer_stack_bytes);
-    arrive(coroutine, jump_fcontext(coroutine->resumer, NULL));
+    void *frames = NULL;
+
+    STACK_SWITCH_BEGIN(coroutine->finished ? NULL : &frames, coroutine->resumer_stack,
+                       coroutine->resumer_stack_bytes);
+    const struct transfer transfer = jump_fcontext(coroutine->resumer, NULL);
+
+    arrive(coroutine, transfer, frames);
 }

@@ -12,15 +12,15 @@
 
 #ifdef HAS_ASAN
 #include <sanitizer/asan_interface.h>
-#define MARK_UNUSABLE(start, bytes)      __asan_poison_memory_region(start, bytes)
-#define MARK_USABLE(start, bytes)        __asan_unpoison_memory_region(start, bytes)
-#define STACK_SWITCH_BEGIN(start, bytes) __sanitizer_start_switch_fiber(NULL, start, bytes)
-#define STACK_SWITCH_END(start, bytes)   __sanitizer_finish_switch_fiber(NULL, start, bytes)
+#define MARK_UNUSABLE(start, bytes)             __asan_poison_memory_region(start, bytes)
+#define MARK_USABLE(start, bytes)               __asan_unpoison_memory_region(start, bytes)
+#define STACK_SWITCH_BEGIN(saved, start, bytes) __sanitizer_start_switch_fiber(saved, start, bytes)
+#define STACK_SWITCH_END(saved, start, bytes)   __sanitizer_finish_switch_fiber(saved, start, bytes)
 #else
-#define MARK_UNUSABLE(start, bytes)      ((void)0)
-#define MARK_USABLE(start, bytes)        ((void)0)
-#define STACK_SWITCH_BEGIN(start, bytes) ((void)0)
-#define STACK_SWITCH_END(start, bytes)   ((void)0)
+#define MARK_UNUSABLE(start, bytes)             ((void)0)
+#define MARK_USABLE(start, bytes)               ((void)0)
+#define STACK_SWITCH_BEGIN(saved, start, bytes) ((void)(saved))
+#define STACK_SWITCH_END(saved, start, bytes)   ((void)(saved))
 #endif
 
 #endif

@@ -32,28 +32,33 @@ static void replay(struct scheduler *scheduler, uint32_t index)
 
 static bool grow(struct scheduler *scheduler)
 {
-    struct scheduler grown = *scheduler;
+    struct scheduler old = *scheduler;
+    const uint32_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    picoseconds *const times = calloc(2 * (size_t)capacity, sizeof *times);
+    uint32_t *const winners = calloc(2 * (size_t)capacity, sizeof *winners);
+    struct timer **const timers = calloc(capacity, sizeof(struct timer *));
 
-    grown.capacity = scheduler->capacity ? 2 * scheduler->capacity : FIRST_CAPACITY;
-    grown.times = calloc(2 * (size_t)grown.capacity, sizeof *grown.times);
-    grown.winners = calloc(2 * (size_t)grown.capacity, sizeof *grown.winners);
-    grown.timers = calloc(grown.capacity, sizeof(struct timer *));
-    if (!grown.times || !grown.winners || !grown.timers) {
-        scheduler_destroy(&grown);
+    if (!times || !winners || !timers) {
+        free(times);
+        free(winners);
+        free(timers);
         return false;
     }
-    for (uint32_t index = 0; index < grown.capacity; index++) {
-        grown.times[index] = NEVER;
-        grown.times[grown.capacity + index] = NEVER;
-        grown.winners[grown.capacity + index] = index;
+    for (uint32_t index = 0; index < capacity; index++) {
+        times[index] = NEVER;
+        times[capacity + index] = NEVER;
+        winners[capacity + index] = index;
     }
-    for (uint32_t index = 0; index < grown.count; index++) {
-        grown.timers[index] = scheduler->timers[index];
-        grown.times[grown.capacity + index] = scheduler->times[scheduler->capacity + index];
-        replay(&grown, index);
+    scheduler->times = times;
+    scheduler->winners = winners;
+    scheduler->timers = timers;
+    scheduler->capacity = capacity;
+    for (uint32_t index = 0; index < old.count; index++) {
+        timers[index] = old.timers[index];
+        times[capacity + index] = old.times[old.capacity + index];
+        replay(scheduler, index);
     }
-    scheduler_destroy(scheduler);
-    *scheduler = grown;
+    scheduler_destroy(&old);
     return true;
 }
 

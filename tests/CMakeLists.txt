@@ -1,6 +1,10 @@
 add_executable(cclosim_bench bench/bench.c)
 target_link_libraries(cclosim_bench PRIVATE sim)
 
+add_test(NAME examples/in_process COMMAND example_in_process)
+set_tests_properties(examples/in_process PROPERTIES
+  PASS_REGULAR_EXPRESSION "rank 3: the sum is 10, after [0-9]+ cycles")
+
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(NOT CMOCKA_FOUND)
   message(STATUS "cmocka is missing, so there are no tests: install libcmocka-dev")

@@ -44,6 +44,18 @@ static void reduce_eager(struct call *call)
     }
 }
 
+/* Invites the ranks other than the root, one for each `turn`. */
+static void invite(struct call *call, uint32_t turn, struct endpoint slot, uint32_t count,
+                   struct rank_set *writing)
+{
+    const uint32_t rank = turn < call->root ? turn : turn + 1;
+
+    if (rank < call->size) {
+        fw_offer(call, slot, rank, count);
+        rank_set_add(writing, rank);
+    }
+}
+
 /* Ranks write to slots in the first spare. The root adds them as they come, and reuses the slot. */
 static void reduce_flat_at_root(struct call *call, struct endpoint source, struct endpoint result,
                                 uint32_t count)
@@ -52,24 +64,18 @@ static void reduce_flat_at_root(struct call *call, struct endpoint source, struc
     const uint32_t slots = min32(others, max32(spare_count(call) / count, 1));
     struct rank_set writing = {0};
     struct endpoint sum = source;
-    struct endpoint slot = spare(call, 0);
 
-    for (uint32_t turn = 0; turn < others + slots; turn++) {
-        if (turn < slots) {
-            slot = at(spare(call, 0), (uint64_t)turn * count);
-        } else {
-            const struct endpoint to = turn + 1 == others + slots ? result : spare(call, 1);
+    for (uint32_t turn = 0; turn < slots; turn++) {
+        invite(call, turn, at(spare(call, 0), (uint64_t)turn * count), count, &writing);
+    }
+    for (uint32_t added = 0; added < others; added++) {
+        const struct endpoint slot =
+            fw_await_any_write(call, spare(call, 0), (uint64_t)slots * count, &writing);
+        const struct endpoint to = added + 1 == others ? result : spare(call, 1);
 
-            slot = fw_await_any_write(call, spare(call, 0), (uint64_t)slots * count, &writing);
-            fw_reduce(call, sum, slot, to, count);
-            sum = to;
-        }
-        if (turn < others) {
-            const uint32_t rank = turn < call->root ? turn : turn + 1;
-
-            fw_offer(call, slot, rank, count);
-            rank_set_add(&writing, rank);
-        }
+        fw_reduce(call, sum, slot, to, count);
+        sum = to;
+        invite(call, slots + added, slot, count, &writing);
     }
 }
 

@@ -1,0 +1,142 @@
+/* The check of `cclosim run` must be able to fail. These tests give it faulty cards. */
+#include <math.h>
+#include <string.h>
+
+#include "sim/run/reference.h"
+#include "tests/support/jobs.h"
+#include "tests/support/test.h"
+
+static void add_nothing(uint8_t *op0, const uint8_t *op1, size_t bytes)
+{
+    memmove(op0, op1, bytes);
+}
+
+static void add_and_flip(uint8_t *op0, const uint8_t *op1, size_t bytes)
+{
+    alu_portable()->reduce[ALU_ADD_INT64](op0, op1, bytes);
+    op0[0] ^= 1;
+}
+
+static void truncate_to_float16(uint8_t *output, const uint8_t *input, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += BEAT_BYTES) {
+        uint32_t beat[BEAT_BYTES / 4];
+
+        memcpy(beat, input + at, sizeof beat);
+        for (size_t index = 0; index < ARRAY_LENGTH(beat); index++) {
+            beat[index] &= ~UINT32_C(0x1FFF);
+        }
+        alu_portable()->to_float16(output + at / 2, (const uint8_t *)beat, sizeof beat);
+    }
+}
+
+static struct verdict run_with(const struct alu *alu, struct job_call call)
+{
+    struct test_job job = {.cluster = cluster_default_config(2), .calls = {call}, .call_count = 1};
+
+    assert_job_ok(&job);
+    job.cluster.card.alu = alu;
+    return run_test_job(&job);
+}
+
+static void faulty_arithmetic_is_caught(void **state)
+{
+    struct alu alu = *alu_portable();
+
+    (void)state;
+    alu.reduce[ALU_ADD_FLOAT32] = add_nothing;
+    alu.reduce[ALU_MAX_FLOAT16] = add_nothing;
+    alu.reduce[ALU_ADD_INT64] = add_and_flip;
+    alu.to_float16 = truncate_to_float16;
+    const struct job_call calls[] = {
+        {.operation = OP_ALLREDUCE, .count = 100, .type = CCLO_FLOAT32},
+        {.operation = OP_REDUCE_SCATTER, .count = 100, .type = CCLO_FLOAT16, .function = CCLO_MAX},
+        {.operation = OP_BCAST, .count = 100, .type = CCLO_FLOAT32, .compress = true},
+        {.operation = OP_REDUCE, .count = 100, .type = CCLO_INT64, .root = 1},
+    };
+
+    for (size_t index = 0; index < ARRAY_LENGTH(calls); index++) {
+        assert_int_equal(run_with(&alu, calls[index]).status, RUN_WRONG);
+    }
+    assert_contains(run_with(&alu, calls[3]).cause, "rank 1: element 0 of reduce's result is ");
+}
+
+/* Whichever rank is left out of a sum, every element that it gave to must be caught. */
+static void assert_missing_rank_shows(uint32_t ranks, bool compress)
+{
+    enum {
+        COUNT = 64
+    };
+    const struct reference reference = {
+        .call = {.operation = OP_ALLREDUCE,
+                 .count = COUNT,
+                 .type = CCLO_FLOAT32,
+                 .compress = compress},
+        .ranks = ranks,
+        .seed = ranks,
+    };
+    struct numbers expected;
+    float term[COUNT];
+    float result[COUNT];
+    uint32_t first_wrong = 0;
+
+    reference_result(&reference, 0, 0, COUNT, &expected);
+    for (uint32_t missing = 0; missing < ranks; missing++) {
+        uint32_t given = 0;
+
+        reference_input(&reference, missing, 0, COUNT, term);
+        for (uint32_t index = 0; index < COUNT; index++) {
+            /* Even rounding at its worst, which is half the bound, must not hide it. */
+            const double rounding = copysign(expected.bounds[index] / 2, term[index]);
+
+            result[index] = (float)(expected.reals[index] - term[index] + rounding);
+            given += term[index] != 0;
+        }
+        assert_true(given >= COUNT / 8);
+        assert_int_equal(reference_compare(&reference, &expected, result, &first_wrong), given);
+    }
+}
+
+static void a_missing_rank_breaks_the_bound_at_any_size(void **state)
+{
+    static const uint32_t sizes[] = {2, 16, 17, 256, 1448, 1449, MAX_RANKS};
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(sizes); index++) {
+        assert_missing_rank_shows(sizes[index], false);
+        assert_missing_rank_shows(sizes[index], true);
+    }
+}
+
+static void a_write_past_a_buffer_is_noticed(void **state)
+{
+    bool out_of_memory = false;
+    struct pool pages;
+    struct memory memory = {.pages = &pages};
+    struct heap heap = {.memory = &memory};
+    uint64_t address = 0;
+    uint64_t overrun = 0;
+
+    (void)state;
+    assert_true(pool_init(&pages, MEMORY_PAGE_BYTES, &out_of_memory));
+    assert_true(heap_allocate(&heap, 5, &address));
+    memory_write(&memory, address, (const uint8_t *)"12345", 5);
+    assert_false(heap_find_overrun(&heap, &overrun));
+    memory_write(&memory, address, (const uint8_t *)"123456", 6);
+    assert_true(heap_find_overrun(&heap, &overrun));
+    assert_int_equal(overrun, address + 5);
+    heap_destroy(&heap);
+    memory_clear(&memory);
+    pool_destroy(&pages);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(faulty_arithmetic_is_caught),
+        cmocka_unit_test(a_missing_rank_breaks_the_bound_at_any_size),
+        cmocka_unit_test(a_write_past_a_buffer_is_noticed),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,90 @@
+#include "tests/support/ranks.h"
+
+#include "tests/support/test.h"
+
+void assert_ok(const struct rank *rank, enum cclo_status status)
+{
+    if (status != CCLO_OK) {
+        fail_msg("rank %u: %s", rank->number, cclo_error(rank->cclo));
+    }
+}
+
+static void open_rank(struct host *host, void *argument)
+{
+    struct ranks *const ranks = argument;
+    struct rank *const rank = &ranks->each[host->device.rank];
+
+    *rank = (struct rank){.host = host, .number = host->device.rank};
+    assert_ok(rank, cclo_open_device(&host->device, &ranks->settings, &rank->cclo));
+    rank->world = cclo_world(rank->cclo);
+}
+
+void ranks_open(struct ranks *ranks, uint32_t count, struct cclo_settings settings)
+{
+    struct cluster_config config = cluster_default_config(count);
+
+    config.card.kernel_loopback = true;
+    *ranks = (struct ranks){.testbed = testbed_create(&config, true), .settings = settings};
+    assert_int_equal(testbed_run(ranks->testbed, open_rank, ranks), CCLO_OK);
+}
+
+static void run_rank(struct host *host, void *argument)
+{
+    struct ranks *const ranks = argument;
+    struct rank *const rank = &ranks->each[host->device.rank];
+
+    rank->argument = ranks->argument;
+    ranks->program(rank);
+}
+
+enum cclo_status ranks_run(struct ranks *ranks, void (*program)(struct rank *rank))
+{
+    ranks->program = program;
+    return testbed_run(ranks->testbed, run_rank, ranks);
+}
+
+static void close_rank(struct rank *rank)
+{
+    cclo_close(rank->cclo);
+}
+
+void ranks_close(struct ranks *ranks)
+{
+    ranks_run(ranks, close_rank);
+    testbed_destroy(ranks->testbed);
+}
+
+void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(struct rank *rank),
+                 const void *argument)
+{
+    struct ranks ranks;
+
+    ranks_open(&ranks, count, settings);
+    ranks.argument = argument;
+    assert_int_equal(ranks_run(&ranks, program), CCLO_OK);
+    assert_string_equal(ranks.testbed->findings[0].text, "");
+    ranks_close(&ranks);
+}
+
+struct cclo_buffer *ramp(const struct rank *rank, uint32_t count, int32_t first)
+{
+    struct cclo_buffer *buffer = NULL;
+
+    assert_ok(rank, cclo_buffer_create(rank->cclo, CCLO_INT32, count, CCLO_CARD_MEMORY, &buffer));
+    for (uint32_t index = 0; index < count; index++) {
+        const int32_t value = first + (int32_t)index;
+
+        assert_ok(rank, cclo_buffer_write(buffer, index, &value, 1));
+    }
+    return buffer;
+}
+
+void assert_ramp(const struct cclo_buffer *buffer, uint32_t count, int32_t first, int32_t step)
+{
+    for (uint32_t index = 0; index < count; index++) {
+        int32_t value = 0;
+
+        assert_int_equal(cclo_buffer_read(buffer, index, &value, 1), CCLO_OK);
+        assert_int_equal(value, first + (int32_t)index * step);
+    }
+}
