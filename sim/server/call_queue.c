@@ -19,7 +19,6 @@ bool call_queue_add(struct call_queue *queue, const struct call_words *words, st
     queue->last = call;
     queue->length++;
     queue->owner = client;
-    queue->owner_has_left = false;
     return true;
 }
 

@@ -1,8 +1,7 @@
 /* Starts clients' calls on the card's controllers, and answers their polls. */
 #include "sim/server/state.h"
 
-/* A poll in a tight loop wastes both sides' CPU, but its client may need its lock for other work.
- */
+/* Polls in a tight loop waste both sides' CPU, but a client may need its lock for other work. */
 #define POLL_HOLD_NS NS_PER_MS
 
 static bool is_soft_reset(const struct call_words *words)
@@ -54,12 +53,17 @@ static void clear_earlier_program(struct station *resetting, uint32_t controller
 bool calls_start(struct station *station, uint32_t controller, const struct call_words *words,
                  struct client client)
 {
+    struct call_queue *const queue = &station->calls[controller];
+
+    /* News of connections has its own socket, so it may be ahead of this request or behind it. */
+    station_track_connections(station);
     if (is_soft_reset(words)) {
         clear_earlier_program(station, controller, client);
     }
-    if (!call_queue_add(&station->calls[controller], words, client)) {
+    if (!call_queue_add(queue, words, client)) {
         return false;
     }
+    queue->owner_has_left = !station_is_connected(station, client.connection);
     calls_advance(station);
     return true;
 }

@@ -15,8 +15,7 @@ bool envelope_receive(void *socket, struct envelope *envelope, zmq_msg_t *body)
     }
     envelope->client.id = XXH3_64bits(zmq_msg_data(body), zmq_msg_size(body));
 
-    /* The envelope ends at the empty frame of a REQ socket. Of what follows, the last part counts.
-     */
+    /* The envelope ends at the empty frame of a REQ socket. Of the rest, the last part counts. */
     for (bool in_envelope = true; zmq_msg_more(body); zmq_msg_recv(body, socket, 0)) {
         if (in_envelope && envelope->frame_count < ENVELOPE_MAX_FRAMES) {
             zmq_msg_t *const frame = &envelope->frames[envelope->frame_count++];

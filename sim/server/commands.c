@@ -191,8 +191,7 @@ static bool poll_call(struct command *command)
     return true;
 }
 
-/* By `type`. To a client, 1 from a call means nothing and from a poll "not yet", so these give -1.
- */
+/* By `type`. To a client, 1 from a call means nothing and from a poll "not yet": they give -1. */
 static const struct {
     bool (*handle)(struct command *command);
     int error_status;
@@ -205,9 +204,9 @@ static void carry_out(struct command *command, zmq_msg_t *body)
 {
     const struct station *const station = command->station;
     uint64_t type = 0;
-    const bool has_type =
-        request_parse(zmq_msg_data(body), zmq_msg_size(body), &command->request, &command->error) &&
-        number(command, KEY_TYPE, ARRAY_LENGTH(handlers) - 1, &type);
+    const bool has_type = request_parse(zmq_msg_data(body), zmq_msg_size(body), KEY_WDATA,
+                                        &command->request, &command->error) &&
+                          number(command, KEY_TYPE, ARRAY_LENGTH(handlers) - 1, &type);
 
     /* ACCL's driver shows only the status, so the cause goes to the log too. */
     if (!has_type || !handlers[type].handle(command)) {

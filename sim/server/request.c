@@ -35,6 +35,7 @@ struct parser {
     struct request *request;
     struct error *error;
     size_t json_length;
+    enum request_key bytes_key;
     uint32_t depth;
     enum request_key key;
     bool in_bytes;
@@ -55,7 +56,7 @@ static int on_other(void *context)
 
 static bool holds_bytes(const struct parser *parser)
 {
-    return parser->depth == 1 && (parser->key == KEY_WDATA || parser->key == KEY_DATA);
+    return parser->depth == 1 && parser->key == parser->bytes_key;
 }
 
 static int on_null(void *context)
@@ -189,7 +190,8 @@ static int on_end(void *context)
     return true;
 }
 
-bool request_parse(const void *json, size_t length, struct request *request, struct error *error)
+bool request_parse(const void *json, size_t length, enum request_key bytes_key,
+                   struct request *request, struct error *error)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -202,7 +204,8 @@ bool request_parse(const void *json, size_t length, struct request *request, str
         .yajl_start_array = on_start_array,
         .yajl_end_array = on_end,
     };
-    struct parser parser = {.request = request, .error = error, .json_length = length};
+    struct parser parser = {
+        .request = request, .error = error, .json_length = length, .bytes_key = bytes_key};
     yajl_handle handle = yajl_alloc(&callbacks, NULL, &parser);
 
     *request = (struct request){0};

@@ -1,5 +1,4 @@
-/* Reads the JSON of ACCL's socket protocol: one flat object of whole numbers and an array of bytes.
- */
+/* Reads the JSON of ACCL's socket protocol: a flat object of whole numbers and one byte array. */
 #ifndef SIM_SERVER_REQUEST_H
 #define SIM_SERVER_REQUEST_H
 
@@ -47,8 +46,12 @@ struct request {
     size_t byte_count;
 };
 
-/* Unknown keys are skipped. Whether or not it succeeds, end with request_destroy. */
-bool request_parse(const void *json, size_t length, struct request *request, struct error *error);
+/*
+ * Only `bytes_key` may hold bytes, and unknown keys are skipped. Whether or not it succeeds, end
+ * with request_destroy.
+ */
+bool request_parse(const void *json, size_t length, enum request_key bytes_key,
+                   struct request *request, struct error *error);
 void request_destroy(struct request *request);
 
 /* Errors name the key, and quote nothing of the request. */

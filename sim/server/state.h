@@ -43,7 +43,8 @@ struct station {
     void *stream_out;
     void *stream_in; /* NULL with loopback */
 
-    uint32_t connections;
+    int *connections; /* those that are open, as the monitor names them */
+    uint32_t connection_count;
     uint64_t program; /* the number of the latest program to have connected */
     struct call_queue calls[CONTROLLER_COUNT];
     struct held_poll polls[HELD_POLLS];
@@ -76,6 +77,7 @@ void server_note(const struct server *server, enum note_level level, uint32_t ra
 bool station_open(struct station *station, bool loopback, struct error *error);
 void station_close(struct station *station);
 void station_track_connections(struct station *station);
+bool station_is_connected(const struct station *station, int connection);
 bool station_is_gone(const struct station *station);
 void station_fail_calls(struct station *station);
 

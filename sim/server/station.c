@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/server/request.h"
@@ -103,8 +104,8 @@ static bool open_stream_in(struct station *station, struct error *error)
         return false;
     }
     set_option(station->stream_in, ZMQ_RCVHWM, 0);
-    set_option(station->stream_in, ZMQ_RECONNECT_IVL,
-               (int)retry_ms / 2); /* it adds as much again */
+    /* ZeroMQ adds up to as much again, at random. */
+    set_option(station->stream_in, ZMQ_RECONNECT_IVL, (int)retry_ms / 2);
     zmq_setsockopt(station->stream_in, ZMQ_SUBSCRIBE, "", 0);
     return zmq_connect(station->stream_in, address_of(station, STREAM_IN_PORTS).text) == 0 ||
            FAIL(error, "cannot connect to port %u: %s", port_of(station, STREAM_IN_PORTS),
@@ -148,24 +149,50 @@ void station_close(struct station *station)
     close_socket(&station->monitor);
     close_socket(&station->stream_out);
     close_socket(&station->stream_in);
-    station->connections = 0;
+    free(station->connections);
+    station->connections = NULL;
+    station->connection_count = 0;
     station->program = 0;
 }
 
-/* A rank that comes back belongs to a new program, for which the others are late and not gone. */
-static void note_arrival(struct station *station)
+static void note_arrival(struct station *station, int connection)
 {
     struct server *const server = station->server;
+    int *const connections =
+        reallocarray(station->connections, station->connection_count + 1, sizeof *connections);
 
-    if (station->connections++ == 0) {
+    if (!connections) {
+        server->cluster->runtime.out_of_memory = true;
+        return;
+    }
+    station->connections = connections;
+    connections[station->connection_count++] = connection;
+
+    /* A rank that comes back is of a new program, for which the others are late and not gone. */
+    if (station->connection_count == 1) {
         server->program += station->program == server->program;
         station->program = server->program;
     }
 }
 
+/* Returns NULL if it is not open. */
+static int *find_connection(const struct station *station, int connection)
+{
+    for (uint32_t index = 0; index < station->connection_count; index++) {
+        if (station->connections[index] == connection) {
+            return &station->connections[index];
+        }
+    }
+    return NULL;
+}
+
 static void note_departure(struct station *station, int connection)
 {
-    station->connections -= station->connections > 0;
+    int *const entry = find_connection(station, connection);
+
+    if (entry) {
+        *entry = station->connections[--station->connection_count];
+    }
     for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
         struct call_queue *const queue = &station->calls[controller];
 
@@ -185,11 +212,16 @@ void station_track_connections(struct station *station)
         memcpy(&connection, frame + sizeof event, sizeof connection);
         zmq_recv(station->monitor, frame, sizeof frame, 0); /* the address, which is known */
         if (event == ZMQ_EVENT_ACCEPTED) {
-            note_arrival(station);
+            note_arrival(station, connection);
         } else if (event == ZMQ_EVENT_DISCONNECTED) {
             note_departure(station, connection);
         }
     }
+}
+
+bool station_is_connected(const struct station *station, int connection)
+{
+    return find_connection(station, connection) != NULL;
 }
 
 bool station_is_gone(const struct station *station)
@@ -197,7 +229,7 @@ bool station_is_gone(const struct station *station)
     if (!station->is_open) {
         return station->was_opened;
     }
-    return station->connections == 0 && station->program == station->server->program;
+    return station->connection_count == 0 && station->program == station->server->program;
 }
 
 void station_fail_calls(struct station *station)

@@ -1,5 +1,4 @@
-/* The kernel-stream sockets. A message has two parts: the stream's id as text, and {"data": [...]}.
- */
+/* The kernel-stream sockets. A message has two parts: a stream's id, and {"data": [...]}. */
 #include <stdio.h>
 #include <string.h>
 
@@ -59,7 +58,7 @@ static void take_input(struct station *station, zmq_msg_t *body)
     struct request request;
     struct error error;
 
-    if (request_parse(zmq_msg_data(body), zmq_msg_size(body), &request, &error) &&
+    if (request_parse(zmq_msg_data(body), zmq_msg_size(body), KEY_DATA, &request, &error) &&
         request_has_bytes(&request, KEY_DATA, &error)) {
         card_stream_in(station->card, request.bytes, request.byte_count);
     } else {

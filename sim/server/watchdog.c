@@ -108,21 +108,10 @@ static void fail_calls(struct station *station, const char *why)
     station_fail_calls(station);
 }
 
-void watchdog_check(struct server *server)
+static void deal_with_stuck_calls(struct server *server)
 {
-    struct survey survey;
+    struct survey survey = {0};
 
-    if (!track_quiet(server)) {
-        server->next_watch = NEVER;
-        return;
-    }
-    if (server->next_watch == NEVER) {
-        server->next_watch = server->now + WATCH_NS;
-    }
-    if (server->now < server->next_watch) {
-        return;
-    }
-    server->next_watch = server->now + WATCH_NS;
     take_survey(server, &survey);
     if (is_news(server, &survey)) {
         explain(server, &survey);
@@ -134,4 +123,20 @@ void watchdog_check(struct server *server)
             fail_calls(&server->stations[rank], "which has passed the hang timeout");
         }
     }
+}
+
+void watchdog_check(struct server *server)
+{
+    if (!track_quiet(server)) {
+        server->next_watch = NEVER;
+        return;
+    }
+    if (server->next_watch == NEVER) {
+        server->next_watch = server->now + WATCH_NS;
+    }
+    if (server->now < server->next_watch) {
+        return;
+    }
+    server->next_watch = server->now + WATCH_NS;
+    deal_with_stuck_calls(server);
 }
