@@ -108,9 +108,6 @@ static enum exit_status take_part(const struct emu_values *values,
     if (signals.fd < 0) {
         return EXIT_FAILED;
     }
-    if (self.rank == 0) {
-        serving_mention_stack(&values->serving);
-    }
     for (uint32_t attempts = 1; !attempt(&self, config, signals.fd, &status, &error); attempts++) {
         if (attempts == ATTEMPTS || poll(&signals, 1, RETRY_MS) > 0) {
             cli_say("%s", error.text);

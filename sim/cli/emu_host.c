@@ -87,6 +87,7 @@ static bool admit(struct emu_host *host, uint32_t index, ssize_t received)
 {
     struct guest *const guest = &host->guests[index];
     const struct emu_member *const member = &guest->member;
+    const int connection = host->watched[index].fd;
     struct error error;
 
     if (received != sizeof *member || member->protocol != EMU_PROTOCOL) {
@@ -95,12 +96,17 @@ static bool admit(struct emu_host *host, uint32_t index, ssize_t received)
         guest->has_joined = check_member(host, member, &error) &&
                             server_open_rank(host->server, member->rank, member->loopback, &error);
     }
-    if (guest->has_joined) {
-        server_tighten(host->server, member->fails_deadlocks, member->hang_timeout_ms);
+    if (!guest->has_joined) {
+        tell(connection, EMU_REFUSED, error.text);
+        return false;
     }
-    tell(host->watched[index].fd, guest->has_joined ? EMU_WELCOME : EMU_REFUSED,
-         guest->has_joined ? "" : error.text);
-    return guest->has_joined;
+    server_tighten(host->server, member->fails_deadlocks, member->hang_timeout_ms);
+    tell(connection, EMU_WELCOME, "");
+    if (host->failed_calls > 0) {
+        tell(connection, EMU_NOTE, "a stuck call was failed before this rank joined the cluster");
+        tell(connection, EMU_CALL_FAILED, "");
+    }
+    return true;
 }
 
 static void see_off(struct emu_host *host, uint32_t index)
@@ -214,6 +220,7 @@ bool emu_host(const struct emu_member *self, struct server_config config, int li
         host.server && server_open_rank(host.server, self->rank, self->loopback, error);
 
     if (has_started) {
+        serving_mention_stack(config.stack, self->log_level);
         *status = run(&host);
     }
     server_destroy(host.server);

@@ -20,12 +20,12 @@ struct option_spec {
     const char *name; /* NULL ends a table */
     const char *help;
     enum option_kind kind;
+    char letter;
     uint64_t *value;
     uint64_t least;
     uint64_t most;
     const char *const *choices; /* ending in NULL */
-    char letter;
-    const char *variable; /* of the environment, read if the option is not given */
+    const char *variable;       /* of the environment, read if the option is not given */
 };
 
 static inline struct option_spec flag_option(const char *name, const char *help, uint64_t *value)

@@ -59,7 +59,7 @@ static void announce(const struct serve_values *values)
 {
     const struct serving_values *const serving = &values->serving;
 
-    serving_mention_stack(serving);
+    serving_mention_stack((enum network_stack)serving->stack, serving->log_level);
     if (values->json) {
         yajl_gen json = json_begin();
 

@@ -69,11 +69,10 @@ bool serving_configure(const struct serving_values *values, struct server_config
     return true;
 }
 
-void serving_mention_stack(const struct serving_values *values)
+void serving_mention_stack(enum network_stack stack, uint64_t log_level)
 {
-    if (values->stack != STACK_RDMA && values->log_level >= NOTE_INFO) {
-        cli_say("the cards report a %s stack, but the timing is RoCE's",
-                stack_names[values->stack]);
+    if (stack != STACK_RDMA && log_level >= NOTE_INFO) {
+        cli_say("the cards report a %s stack, but the timing is RoCE's", stack_names[stack]);
     }
 }
 

@@ -29,7 +29,7 @@ struct option_spec hang_timeout_option(struct serving_values *values);
 /* Fills in all but the note function. Prints the error, if the ports do not fit. */
 bool serving_configure(const struct serving_values *values, struct server_config *config);
 
-void serving_mention_stack(const struct serving_values *values);
+void serving_mention_stack(enum network_stack stack, uint64_t log_level);
 
 /*
  * Readies the process to be a server, before it has threads. Returns a descriptor that can be read
