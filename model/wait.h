@@ -32,6 +32,7 @@ struct wait_visitor {
 struct held {
     enum wait_kind kind; /* the kind of wait that it would end */
     uint32_t buffer;
+    bool is_partial; /* the rest of the message has not come in */
     uint32_t card;
     uint32_t rank;
     uint32_t tag;

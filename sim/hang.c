@@ -136,7 +136,8 @@ static void write_mismatch(FILE *out, const struct held *held, const struct wait
 static void write_held(FILE *out, const struct held *held, const struct wait *wait)
 {
     if (held->kind == WAIT_MESSAGE) {
-        fprintf(out, "    rx buffer %u holds ", held->buffer);
+        fprintf(out, "    rx buffer %u holds %s", held->buffer,
+                held->is_partial ? "the start of a message from " : "");
     } else {
         fprintf(out, "    it holds %s message from ",
                 held->kind == WAIT_ADDRESS ? "an address" : "a done");

@@ -117,12 +117,34 @@ static bool find_wait(const struct dataplane *dataplane, struct wait *wait)
     return true;
 }
 
+static bool find_partial(const struct assembly *assembly, uint32_t position, struct held *held)
+{
+    for (uint32_t session = 0; session < assembly->ports->network.nic->nodes; session++) {
+        const struct inbound *const inbound = &assembly->depacketizer.sessions[session];
+
+        if (inbound->has_buffer && position-- == 0) {
+            *held = (struct held){
+                .kind = WAIT_MESSAGE,
+                .buffer = inbound->buffer,
+                .is_partial = true,
+                .card = session,
+                .rank = inbound->header.source,
+                .tag = inbound->header.tag,
+                .sequence = inbound->header.sequence,
+                .count = inbound->header.count,
+            };
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool find_held(const struct dataplane *dataplane, uint32_t position, struct held *held)
 {
     const struct rx_buffers *const rx = &view_of(dataplane)->rx;
 
     if (position >= rx->pending_count) {
-        return false;
+        return find_partial(view_of(dataplane), position - rx->pending_count, held);
     }
     const struct rx_message *const message = &rx->pending[position].message;
 

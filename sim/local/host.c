@@ -159,16 +159,15 @@ static void run_program(void *argument)
     struct host *const host = argument;
 
     host->program(host, host->argument);
+    host->ended_at = scheduler_of(host)->now;
 }
 
-void host_launch(struct host *host, host_program *program, void *argument)
+void host_launch(struct host *host, host_program *program, void *argument, picoseconds start)
 {
-    const picoseconds now = scheduler_of(host)->now;
-
     host->program = program;
     host->argument = argument;
     coroutine_prepare(&host->coroutine, run_program, host);
-    wake_after(host, round_up(now, host->card->ports.clock.period) - now);
+    scheduler_set(scheduler_of(host), &host->timer, start);
 }
 
 void host_call_ended(struct host *host)

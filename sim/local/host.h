@@ -22,6 +22,7 @@ struct host {
     struct timer timer;
     host_program *program;
     void *argument;
+    picoseconds ended_at; /* its latest program */
     bool awaits_call;
     enum cclo_status failure; /* once set, nothing blocks any more */
 };
@@ -29,8 +30,7 @@ struct host {
 bool host_init(struct host *host, struct cluster *cluster, uint32_t rank);
 void host_destroy(struct host *host);
 
-/* The program starts with the cluster's next events. */
-void host_launch(struct host *host, host_program *program, void *argument);
+void host_launch(struct host *host, host_program *program, void *argument, picoseconds start);
 
 void host_call_ended(struct host *host);
 

@@ -5,6 +5,8 @@
 #include "sim/hang.h"
 #include "sim/text.h"
 
+#define HOST_BARRIER_TIME (10000 * PS_PER_NS)
+
 static struct testbed *testbed_of(struct card_observer *observer)
 {
     return CONTAINER_OF(observer, struct testbed, observer);
@@ -119,12 +121,28 @@ static enum cclo_status explain_hang(struct testbed *testbed)
     return fclose(out) == 0 ? CCLO_HANG : CCLO_NO_MEMORY;
 }
 
+/*
+ * Counted from the programs' ends and not from the latest event, which may be a step in which
+ * nothing happened. That keeps the time the same however many idle cycles a card skips.
+ */
+static picoseconds end_of_barrier(const struct testbed *testbed)
+{
+    const struct clock *const clock = &testbed->cluster->cards[0]->ports.clock;
+    picoseconds end = clock->scheduler->now;
+
+    for (uint32_t rank = 0; rank < testbed->cluster->ranks; rank++) {
+        end = max64(end, testbed->hosts[rank].ended_at + HOST_BARRIER_TIME);
+    }
+    return round_up(end, clock->period);
+}
+
 enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument)
 {
     struct cluster *const cluster = testbed->cluster;
+    const picoseconds start = end_of_barrier(testbed);
 
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-        host_launch(&testbed->hosts[rank], program, argument);
+        host_launch(&testbed->hosts[rank], program, argument, start);
     }
     if (testbed->failure == CCLO_OK) {
         runtime_run(&cluster->runtime, UINT64_MAX);

@@ -150,6 +150,28 @@ static void early_messages_are_named_with_a_way_round(void **state)
     assert_runs(3, more, run_ahead, NULL);
 }
 
+/* Rank 1's long message has the only rx buffer when rank 0's arrives, between its packets. */
+static void interleave(struct rank *rank)
+{
+    if (rank->number == 2) {
+        recv_from(rank, 0, 2, 0);
+    } else if (rank->number == 1) {
+        send_to(rank, 2, 16 * KIB, 0);
+    } else {
+        host_sleep(rank->host, 3000 * PS_PER_NS);
+        send_to(rank, 2, 2, 0);
+    }
+}
+
+static void a_half_received_message_is_shown(void **state)
+{
+    const struct cclo_settings one = {.rx_buffers = 1, .rx_buffer_bytes = 64 * KIB};
+
+    (void)state;
+    assert_explained(3, one, interleave, "rx buffer 0 holds the start of a message from rank 1");
+    assert_explained(3, one, interleave, "early-messages-fill-rx-buffers");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_mismatch_of_protocols_is_named),
         cmocka_unit_test(the_missing_rank_is_named),
         cmocka_unit_test(an_empty_stream_is_named),
+        cmocka_unit_test(a_half_received_message_is_shown),
         cmocka_unit_test(early_messages_are_named_with_a_way_round),
     };
 

@@ -1,4 +1,5 @@
 /* Seeded random jobs, each checked element by element against the reference. */
+#include <stdio.h>
 #include <string.h>
 
 #include "tests/support/jobs.h"
@@ -31,7 +32,8 @@ static void assert_early_messages(struct test_job job, const struct verdict *ver
     if (verdict->status != RUN_HANG || job.cluster.ranks <= 2 ||
         !strstr(verdict->cause, "early-messages-fill-rx-buffers")) {
         print_job(&job);
-        fail_msg("%s", verdict->cause);
+        fputs(verdict->cause, stderr);
+        fail();
     }
     job.barrier_between_calls = true;
     assert_job_ok(&job);
