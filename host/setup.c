@@ -1,5 +1,4 @@
-/* Opening and closing a card: the layout of exchange memory, in the order that ACCL's driver uses.
- */
+/* Opening and closing a card. Exchange memory is laid out as ACCL's driver does it. */
 #include <stdlib.h>
 
 #include "host/internal.h"

@@ -20,8 +20,7 @@ static void packet_arrived(struct nic_listener *listener)
     }
 }
 
-/* The fabric's events come before a card's at the same time, so the very next edge sees the room.
- */
+/* At equal times the fabric goes before a card, so the very next edge sees the room. */
 static void room_freed(struct nic_listener *listener)
 {
     struct network_port *const port = CONTAINER_OF(listener, struct network_port, listener);

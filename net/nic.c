@@ -31,8 +31,7 @@ static void send_next(struct nic *nic)
     link_send(nic->uplink, packet);
 }
 
-/* Data goes to the link only when it is free, so an acknowledgement waits for one packet at most.
- */
+/* Data goes only to a free link, so an acknowledgement waits for one data packet at most. */
 static void transmit(struct nic *nic)
 {
     struct scheduler *const scheduler = &nic->runtime->scheduler;

@@ -1,5 +1,4 @@
-/* The operations. Each gets a call that has been checked, and but for barrier has a count above 0.
- */
+/* The operations. Each gets a checked call, whose count is above 0 unless it is a barrier. */
 #ifndef MODEL_FIRMWARE_OPERATIONS_H
 #define MODEL_FIRMWARE_OPERATIONS_H
 

@@ -97,15 +97,17 @@ static bool open_stream_out(struct station *station, struct error *error)
 
 static bool open_stream_in(struct station *station, struct error *error)
 {
-    /* The kernel binds this port, if there is one. Looking for it must not keep a core busy. */
-    const uint32_t retry_ms = min32(max32(25 * station->server->config.ranks, 50), 700);
+    /*
+     * The kernel binds this port, if there is one. Each try costs CPU, so more ranks try less
+     * often. ZeroMQ waits up to twice this long, and ACCL's kernels allow a second.
+     */
+    const uint32_t retry_ms = min32(50 * station->server->config.ranks, 450);
 
     if (!create_socket(station, ZMQ_SUB, &station->stream_in, error)) {
         return false;
     }
     set_option(station->stream_in, ZMQ_RCVHWM, 0);
-    /* ZeroMQ adds up to as much again, at random. */
-    set_option(station->stream_in, ZMQ_RECONNECT_IVL, (int)retry_ms / 2);
+    set_option(station->stream_in, ZMQ_RECONNECT_IVL, (int)retry_ms);
     zmq_setsockopt(station->stream_in, ZMQ_SUBSCRIBE, "", 0);
     return zmq_connect(station->stream_in, address_of(station, STREAM_IN_PORTS).text) == 0 ||
            FAIL(error, "cannot connect to port %u: %s", port_of(station, STREAM_IN_PORTS),

@@ -1,5 +1,4 @@
-/* The data plane on its own, with the test in the firmware's place. Its one card sends to itself.
- */
+/* The data plane alone, with the test in the firmware's place. Its one card sends to itself. */
 #include <stdlib.h>
 
 #include "model/move.h"

@@ -100,8 +100,7 @@ static void fill_incremented(float *values, uint32_t rank, uint32_t count)
     }
 }
 
-/* Each kernel adds 1 to its floats, and itself calls for them to be put on the next one's stream.
- */
+/* Each kernel adds 1 to its floats, and makes the call that puts them on the next's stream. */
 static void vadd_put(struct rig *rig, uint32_t stream, uint32_t count)
 {
     const size_t bytes = count * sizeof(float);
