@@ -53,6 +53,13 @@ static enum cclo_status outcome_of(const struct cclo_request *request)
     struct cclo *const cclo = request->cclo;
     const char *const name = operation_name(request->words.operation);
 
+    if (request->state != REQUEST_ENDED && cclo->device_failure == CCLO_HANG &&
+        cclo->first_queued) {
+        return REFUSE(cclo, CCLO_HANG,
+                      "%s can never end; a %s has not started, as only %u calls can be in flight",
+                      name, operation_name(cclo->first_queued->words.operation),
+                      cclo->device->slots);
+    }
     if (request->state != REQUEST_ENDED) {
         return REFUSE(cclo, cclo->device_failure, "%s %s", name,
                       cclo->device_failure == CCLO_HANG ? "can never end" : "ran out of memory");

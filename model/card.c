@@ -164,6 +164,7 @@ void card_reprogram(struct card *card)
     ports->dataplane->reset(ports->dataplane);
     card->firmware->restart(card->firmware);
     network_port_drop_earlier(&ports->network);
+    network_port_release(&ports->network);
     stream_clear(&ports->kernel.input);
     memory_clear(&ports->memories.host.contents);
     memory_clear(&ports->memories.card.contents);

@@ -10,6 +10,13 @@ struct dataplane {
     void (*start)(struct dataplane *dataplane);
     bool (*is_started)(const struct dataplane *dataplane);
 
+    /*
+     * Whether a receive for this session, source, tag and sequence number would find its message.
+     * If not, the unit is woken by the next one.
+     */
+    bool (*has_message)(struct dataplane *dataplane, const struct header *wanted,
+                        const struct unit *asker, cycle now);
+
     /* The soft reset: clears queues, address registers and messages, and stops the receive path. */
     void (*reset)(struct dataplane *dataplane);
 

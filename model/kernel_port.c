@@ -38,6 +38,16 @@ static void loop_back(struct kernel_port *port, struct payload *burst, cycle now
     }
 }
 
+bool kernel_port_claim_output(struct kernel_port *port, uint32_t bytes, const struct unit *unit,
+                              cycle now)
+{
+    if (!unit_reached(unit, port->output_free_at, now)) {
+        return false;
+    }
+    port->output_free_at = now + beats_in(bytes);
+    return true;
+}
+
 void kernel_port_output(struct kernel_port *port, uint8_t stream, struct payload *burst, bool last,
                         cycle now)
 {

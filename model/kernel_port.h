@@ -13,9 +13,14 @@ struct kernel_port {
     uint32_t card;
     bool loopback; /* what goes out comes back in */
     struct stream input;
+    cycle output_free_at;
 };
 
-/* Consumes the burst. */
+/* The output carries one burst at a time, for whoever asks first. A refused unit is woken later. */
+bool kernel_port_claim_output(struct kernel_port *port, uint32_t bytes, const struct unit *unit,
+                              cycle now);
+
+/* Ends that burst, and consumes it. */
 void kernel_port_output(struct kernel_port *port, uint8_t stream, struct payload *burst, bool last,
                         cycle now);
 

@@ -9,15 +9,20 @@ static void drop_stale(struct network_port *port)
     }
 }
 
+static void wake_receiver(struct network_port *port)
+{
+    if (port->waiting_receiver) {
+        unit_wake(port->waiting_receiver, clock_now(port->clock) + 1);
+        port->waiting_receiver = NULL;
+    }
+}
+
 static void packet_arrived(struct nic_listener *listener)
 {
     struct network_port *const port = CONTAINER_OF(listener, struct network_port, listener);
 
     drop_stale(port);
-    if (port->waiting_receiver) {
-        unit_wake(port->waiting_receiver, clock_now(port->clock) + 1);
-        port->waiting_receiver = NULL;
-    }
+    wake_receiver(port);
 }
 
 /* At equal times the fabric goes before a card, so the very next edge sees the room. */
@@ -57,7 +62,7 @@ const struct fragment *network_port_front(struct network_port *port, const struc
     drop_stale(port);
     const struct packet *const packet = nic_front(port->nic);
 
-    if (!packet) {
+    if (!packet || port->is_held) {
         port->waiting_receiver = receiver;
         return NULL;
     }
@@ -72,4 +77,17 @@ void network_port_drop_earlier(struct network_port *port)
 {
     port->stale_before = port->clock->scheduler->now + 1;
     drop_stale(port);
+}
+
+void network_port_hold(struct network_port *port, picoseconds since)
+{
+    port->is_held = true;
+    port->stale_before = max64(port->stale_before, since + 1);
+    drop_stale(port);
+}
+
+void network_port_release(struct network_port *port)
+{
+    port->is_held = false;
+    wake_receiver(port);
 }

@@ -10,6 +10,7 @@ struct network_port {
     const struct clock *clock;
     struct nic_listener listener;
     picoseconds stale_before;
+    bool is_held;
     const struct unit *waiting_sender;
     const struct unit *waiting_receiver;
 };
@@ -38,5 +39,9 @@ static inline struct fragment network_port_take(struct network_port *port)
 
 /* Drops all that has been sent to this card so far, now or when it arrives. */
 void network_port_drop_earlier(struct network_port *port);
+
+/* Drops what was sent until `since`, and keeps the rest in the NIC until the port is released. */
+void network_port_hold(struct network_port *port, picoseconds since);
+void network_port_release(struct network_port *port);
 
 #endif

@@ -4,7 +4,7 @@
  *   controllers -- calls -> firmware -- moves, offers -> data plane <-> memories, network, kernel
  *              <- endings --        <- statuses, notifications --
  *
- * Both also read and write exchange memory.
+ * Both also read and write exchange memory. The firmware also holds the lines of dataplane.h.
  */
 #ifndef MODEL_PORTS_H
 #define MODEL_PORTS_H
@@ -50,7 +50,7 @@ struct ports {
     uint32_t card;
     bool numbers_own_block; /* see struct card_config */
     struct clock clock;
-    struct dataplane *dataplane; /* the firmware holds its reset and start lines */
+    struct dataplane *dataplane;
 
     struct fifo calls;         /* of struct call_request */
     struct fifo endings;       /* of struct call_ending */
@@ -60,22 +60,10 @@ struct ports {
     struct fifo notifications; /* of struct notification */
 
     struct exchange exchange;
-    const struct unit *exchange_watcher; /* woken by the data plane's next write */
     struct memories memories;
     struct network_port network;
     struct kernel_port kernel;
 };
-
-/* The data plane's write to exchange memory. */
-static inline void ports_write_exchange(struct ports *ports, uint64_t offset, uint32_t value,
-                                        cycle now)
-{
-    exchange_write(&ports->exchange, offset, value);
-    if (ports->exchange_watcher) {
-        unit_wake(ports->exchange_watcher, now + 1);
-        ports->exchange_watcher = NULL;
-    }
-}
 
 /* Reports a mistake of the simulated program. The card goes on. */
 void ports_report(const struct ports *ports, const char *format, ...) PRINTF_LIKE(2);

@@ -10,6 +10,7 @@ enum wait_kind {
     WAIT_ADDRESS, /* the peer's address message */
     WAIT_DONE,    /* the end of the peer's write */
     WAIT_ROOM,    /* the peer takes no more */
+    WAIT_TURN,    /* another call of this card goes first */
     WAIT_KERNEL,  /* data on the kernel stream */
     WAIT_FOREVER, /* a move that can never end */
 };

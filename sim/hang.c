@@ -84,6 +84,9 @@ static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
     case WAIT_ROOM:
         fprintf(out, "rank %u to take what has been sent to it\n", wait->card);
         break;
+    case WAIT_TURN:
+        fprintf(out, "its other call to let it run\n");
+        break;
     case WAIT_KERNEL:
         fprintf(out, "data on its kernel stream\n");
         break;
@@ -193,25 +196,31 @@ static void write_holdings(FILE *out, const struct card *card, const struct wait
     }
 }
 
-static bool holds_message_of_another(const struct card *card, uint32_t awaited)
+/* Other ranks' messages are in the way, and the awaited one is not just there with a wrong tag. */
+static bool is_blocked_by_others(const struct card *card, const struct wait *wait)
 {
     const struct dataplane *const dataplane = card->ports.dataplane;
+    bool has_other = nic_front(card->ports.network.nic)->source != wait->card;
     struct held held;
 
     for (uint32_t position = 0; dataplane->find_held(dataplane, position, &held); position++) {
-        if (held.card != awaited) {
-            return true;
+        if (held.card != wait->card) {
+            has_other = true;
+        } else if (wait->kind == WAIT_MESSAGE && held.sequence == wait->sequence &&
+                   !held.is_partial) {
+            return false;
         }
     }
-    return nic_front(card->ports.network.nic)->source != awaited;
+    return has_other;
 }
 
-static void write_held_up(FILE *out, const struct card *card, uint32_t awaited)
+static void write_held_up(FILE *out, const struct card *card, const struct wait *wait)
 {
+    const uint32_t awaited = wait->card;
     const uint32_t packets = packets_held_up(card, awaited);
 
     fprintf(out, "    that holds up %u packet%s from rank %u\n", packets, plural(packets), awaited);
-    if (lacks_rx_buffer(card) && holds_message_of_another(card, awaited)) {
+    if (lacks_rx_buffer(card) && is_blocked_by_others(card, wait)) {
         fprintf(out,
                 "    cause: early-messages-fill-rx-buffers. Other ranks have gone on to a later "
                 "call.\n    way round: a host barrier between the calls, or more rx buffers\n");
@@ -238,7 +247,7 @@ static void explain_waiting(const struct cluster *cluster, uint32_t rank, bool *
     write_rest(out, explainer.wait_count, "ranks that it waits for");
     write_holdings(out, card, explainer.wait_count > 0 ? &explainer.first : NULL);
     if (explainer.is_held_up) {
-        write_held_up(out, card, explainer.held_up.card);
+        write_held_up(out, card, &explainer.held_up);
     }
 }
 

@@ -48,6 +48,19 @@ static bool is_started(const struct dataplane *dataplane)
     return view_of(dataplane)->rx.started;
 }
 
+static bool has_message(struct dataplane *dataplane, const struct header *wanted,
+                        const struct unit *asker, cycle now)
+{
+    const struct rx_message message = {
+        .session = wanted->session,
+        .source = wanted->source,
+        .tag = wanted->tag,
+        .sequence = wanted->sequence,
+    };
+
+    return rx_buffers_probe(&assembly_of(dataplane)->rx, &message, asker, now);
+}
+
 static void reset_mover(struct assembly *assembly)
 {
     struct pipeline *const pipeline = &assembly->pipeline;
@@ -162,7 +175,10 @@ static bool find_held(const struct dataplane *dataplane, uint32_t position, stru
 
 static bool lacks_rx_buffer(const struct dataplane *dataplane)
 {
-    return view_of(dataplane)->depacketizer.lacks_rx_buffer;
+    const struct assembly *const assembly = view_of(dataplane);
+
+    /* The packet that found none may have been dropped since. */
+    return assembly->depacketizer.lacks_rx_buffer && nic_front(assembly->ports->network.nic);
 }
 
 static void destroy(struct dataplane *dataplane)
@@ -205,6 +221,7 @@ struct dataplane *model_dataplane_create(struct ports *ports)
     assembly->interface = (struct dataplane){
         .start = start,
         .is_started = is_started,
+        .has_message = has_message,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,

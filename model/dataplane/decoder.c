@@ -241,7 +241,7 @@ static void seek(struct decoder *decoder, cycle now)
         !rx_buffers_seek(decoder->rx, &message, &decoder->unit, now)) {
         return;
     }
-    ports_write_exchange(decoder->ports, entry + RANK_INBOUND, message.sequence + 1, now);
+    exchange_write(&decoder->ports->exchange, entry + RANK_INBOUND, message.sequence + 1);
     read_message(decoder, &message, now);
     if (decoder->unreceived_bytes > 0) {
         seek_later(decoder, now);

@@ -60,6 +60,14 @@ static bool open_message(struct depacketizer *depacketizer, const struct fragmen
     return true;
 }
 
+static bool is_for_kernel(const struct depacketizer *depacketizer, const struct fragment *packet)
+{
+    const struct inbound *const inbound = &depacketizer->sessions[packet->peer];
+
+    return packet->verb == VERB_SEND && inbound->is_open && inbound->header.type == MESSAGE_EAGER &&
+           inbound->header.stream != 0;
+}
+
 static void begin_packet(struct depacketizer *depacketizer, cycle now)
 {
     struct network_port *const network = &depacketizer->ports->network;
@@ -73,8 +81,12 @@ static void begin_packet(struct depacketizer *depacketizer, cycle now)
     if (packet->verb == VERB_SEND && packet->first && !open_message(depacketizer, packet, now)) {
         return;
     }
+    if (is_for_kernel(depacketizer, packet) &&
+        !kernel_port_claim_output(&depacketizer->ports->kernel, (uint32_t)packet->payload.bytes,
+                                  unit, now)) {
+        return;
+    }
     depacketizer->packet = network_port_take(network);
-    depacketizer->has_taken_packets = true;
     depacketizer->busy_until = now + beats_in((uint32_t)depacketizer->packet.payload.bytes);
     unit_wake(unit, depacketizer->busy_until);
 }
@@ -192,8 +204,7 @@ void depacketizer_reset(struct depacketizer *depacketizer)
     struct ports *const ports = depacketizer->ports;
 
     /* Sessions that were never used are only read, so that their pages cost nothing. */
-    for (uint32_t session = 0;
-         depacketizer->has_taken_packets && session < ports->network.nic->nodes; session++) {
+    for (uint32_t session = 0; session < ports->network.nic->nodes; session++) {
         struct inbound *const inbound = &depacketizer->sessions[session];
 
         if (inbound->is_open || inbound->has_buffer || inbound->failed) {
@@ -203,7 +214,6 @@ void depacketizer_reset(struct depacketizer *depacketizer)
     fifo_clear(&ports->notifications);
     payload_clear(&ports->runtime->payloads, &depacketizer->packet.payload);
     depacketizer->lacks_rx_buffer = false;
-    depacketizer->has_taken_packets = false;
 }
 
 void depacketizer_destroy(struct depacketizer *depacketizer)

@@ -33,7 +33,6 @@ struct depacketizer {
     struct fragment packet; /* on its way in until `busy_until` */
     cycle busy_until;
     bool lacks_rx_buffer;
-    bool has_taken_packets; /* since the last reset */
 };
 
 bool depacketizer_init(struct depacketizer *depacketizer, struct ports *ports,

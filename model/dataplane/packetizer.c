@@ -63,7 +63,7 @@ static void begin_segment(struct packetizer *packetizer, struct send_job *job, c
     }
     job->header.count -= message.count;
     if (message.type == MESSAGE_EAGER && message.stream == 0) {
-        ports_write_exchange(packetizer->ports, job->outbound, message.sequence + 1, now);
+        exchange_write(&packetizer->ports->exchange, job->outbound, message.sequence + 1);
     }
 }
 

@@ -10,7 +10,7 @@ static void enqueue_if_idle(struct rx_buffers *rx, uint32_t buffer, cycle now)
     const uint64_t status = rx_entry(buffer) + RX_STATUS;
 
     if (exchange_read(&rx->ports->exchange, status) == RX_IDLE) {
-        ports_write_exchange(rx->ports, status, RX_ENQUEUED, now);
+        exchange_write(&rx->ports->exchange, status, RX_ENQUEUED);
         FIFO_PUSH(&rx->enqueued, uint32_t, now + ENQUEUE_CYCLES) = buffer;
     }
     rx->enqueuer_busy_until = now + ENQUEUE_CYCLES;
@@ -38,16 +38,24 @@ static void step_enqueuer(struct unit *unit, cycle now)
     }
 }
 
-static void record(struct rx_buffers *rx, const struct rx_message *message, cycle now)
+static void record(struct rx_buffers *rx, const struct rx_message *message)
 {
     const uint64_t entry = rx_entry(message->buffer);
     const enum rx_status status = message->failed ? RX_ERROR : RX_RESERVED;
 
-    ports_write_exchange(rx->ports, entry + RX_TAG, message->tag, now);
-    ports_write_exchange(rx->ports, entry + RX_LENGTH, message->bytes, now);
-    ports_write_exchange(rx->ports, entry + RX_SOURCE, message->source, now);
-    ports_write_exchange(rx->ports, entry + RX_SEQUENCE, message->sequence, now);
-    ports_write_exchange(rx->ports, entry + RX_STATUS, status, now);
+    exchange_write(&rx->ports->exchange, entry + RX_TAG, message->tag);
+    exchange_write(&rx->ports->exchange, entry + RX_LENGTH, message->bytes);
+    exchange_write(&rx->ports->exchange, entry + RX_SOURCE, message->source);
+    exchange_write(&rx->ports->exchange, entry + RX_SEQUENCE, message->sequence);
+    exchange_write(&rx->ports->exchange, entry + RX_STATUS, status);
+}
+
+static void wake(const struct unit **waiting, cycle when)
+{
+    if (*waiting) {
+        unit_wake(*waiting, when);
+        *waiting = NULL;
+    }
 }
 
 static void step_lander(struct unit *unit, cycle now)
@@ -62,14 +70,12 @@ static void step_lander(struct unit *unit, cycle now)
     if (!message) {
         return;
     }
-    record(rx, message, now);
+    record(rx, message);
     rx->lander_busy_until = now + LANDING_CYCLES;
     assert(rx->pending_count < MAX_RX_BUFFERS);
     rx->pending[rx->pending_count++] = (struct rx_pending){*message, rx->lander_busy_until};
-    if (rx->waiting_seeker) {
-        unit_wake(rx->waiting_seeker, rx->lander_busy_until);
-        rx->waiting_seeker = NULL;
-    }
+    wake(&rx->waiting_seeker, rx->lander_busy_until);
+    wake(&rx->waiting_prober, rx->lander_busy_until);
     fifo_pop(&rx->landed, now);
     fifo_await(&rx->landed, unit, rx->lander_busy_until);
 }
@@ -80,30 +86,49 @@ static bool matches(const struct rx_message *message, const struct rx_message *w
            message->session == wanted->session && tag_matches(message->tag, wanted->tag);
 }
 
+static struct rx_pending *find(const struct rx_buffers *rx, const struct rx_message *wanted)
+{
+    for (uint32_t index = 0; index < rx->pending_count; index++) {
+        if (matches(&rx->pending[index].message, wanted)) {
+            return &rx->pending[index];
+        }
+    }
+    return NULL;
+}
+
 bool rx_buffers_seek(struct rx_buffers *rx, struct rx_message *wanted, const struct unit *seeker,
                      cycle now)
 {
-    for (uint32_t index = 0; index < rx->pending_count; index++) {
-        struct rx_pending *const pending = &rx->pending[index];
+    struct rx_pending *const pending = find(rx, wanted);
 
-        if (!matches(&pending->message, wanted)) {
-            continue;
-        }
-        if (!unit_reached(seeker, pending->since, now)) {
-            return false;
-        }
-        *wanted = pending->message;
-        rx->pending_count--;
-        memmove(pending, pending + 1, (rx->pending_count - index) * sizeof *pending);
-        return true;
+    if (!pending) {
+        rx->waiting_seeker = seeker;
+        return false;
     }
-    rx->waiting_seeker = seeker;
-    return false;
+    if (!unit_reached(seeker, pending->since, now)) {
+        return false;
+    }
+    *wanted = pending->message;
+    rx->pending_count--;
+    memmove(pending, pending + 1,
+            (size_t)(rx->pending + rx->pending_count - pending) * sizeof *pending);
+    return true;
+}
+
+bool rx_buffers_probe(struct rx_buffers *rx, const struct rx_message *wanted,
+                      const struct unit *prober, cycle now)
+{
+    const struct rx_pending *const pending = find(rx, wanted);
+
+    if (!pending) {
+        rx->waiting_prober = prober;
+    }
+    return pending && unit_reached(prober, pending->since, now);
 }
 
 void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, cycle now)
 {
-    ports_write_exchange(rx->ports, rx_entry(buffer) + RX_STATUS, RX_IDLE, now);
+    exchange_write(&rx->ports->exchange, rx_entry(buffer) + RX_STATUS, RX_IDLE);
     FIFO_PUSH(&rx->released, uint32_t, now + 1) = buffer;
 }
 

@@ -41,6 +41,7 @@ struct rx_buffers {
     cycle enqueuer_busy_until;
     cycle lander_busy_until;
     const struct unit *waiting_seeker;
+    const struct unit *waiting_prober;
     uint32_t pending_count;
     struct rx_pending *pending; /* oldest first */
 };
@@ -59,6 +60,10 @@ void rx_buffers_destroy(struct rx_buffers *rx);
  */
 bool rx_buffers_seek(struct rx_buffers *rx, struct rx_message *wanted, const struct unit *seeker,
                      cycle now);
+
+/* Whether a seek would succeed. */
+bool rx_buffers_probe(struct rx_buffers *rx, const struct rx_message *wanted,
+                      const struct unit *prober, cycle now);
 
 void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, cycle now);
 

@@ -46,7 +46,9 @@ static void begin_burst(struct writer *writer, const struct write_job *job, cycl
     const uint32_t bytes = min32(job->bytes, BURST_BYTES);
 
     if (stream_has_data(&writer->data, bytes, &writer->unit, now) &&
-        write_port_has_room(&writer->port, &writer->unit, now)) {
+        write_port_has_room(&writer->port, &writer->unit, now) &&
+        (job->target != WRITE_KERNEL ||
+         kernel_port_claim_output(&writer->ports->kernel, bytes, &writer->unit, now))) {
         writer->busy_until = now + beats_in(bytes);
         writer->burst = stream_take(&writer->data, bytes, writer->busy_until);
         payload_truncate(writer->data.pools, &writer->burst, bytes);

@@ -165,6 +165,9 @@ struct endpoint fw_await_any_write(struct call *call, struct endpoint memory, ui
 /* Parks until the next message from the rank is in an rx buffer. */
 void fw_await_message(struct call *call, uint32_t rank);
 
+/* Lets any recv that can go on run first, so that it frees the rx buffers that a peer needs. */
+void fw_give_way(struct call *call);
+
 /* Parks until our own rx buffers can hold that many more messages from ourselves. */
 void fw_await_own_buffers(struct call *call, uint32_t messages);
 

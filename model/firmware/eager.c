@@ -1,5 +1,6 @@
 #include "model/firmware/eager.h"
 
+#include "model/dataplane.h"
 #include "model/firmware/processor.h"
 #include "model/move.h"
 
@@ -68,7 +69,16 @@ bool eager_suits_stream(struct call *call, struct endpoint endpoint, uint32_t ch
 
 void fw_await_message(struct call *call, uint32_t rank)
 {
+    moves_await_all(call);
     processor_park(call, (struct expectation){.kind = WAIT_MESSAGE, .rank = rank});
+}
+
+void fw_give_way(struct call *call)
+{
+    if (call->processor->call_count > 1) {
+        moves_await_all(call);
+        processor_park(call, (struct expectation){.kind = WAIT_TURN});
+    }
 }
 
 static uint64_t own_outbound(const struct call *call)
@@ -109,20 +119,15 @@ void fw_await_own_buffers(struct call *call, uint32_t messages)
 static bool message_has_landed(const struct call *call)
 {
     const uint32_t rank = call->expectation.rank;
-    const uint32_t sequence = rank_word(call, rank, RANK_INBOUND);
-    const uint32_t buffers = exchange_rx_buffer_count(&call->ports->exchange);
+    struct dataplane *const dataplane = call->ports->dataplane;
+    const struct header wanted = {
+        .session = rank_word(call, rank, RANK_SESSION),
+        .source = rank,
+        .tag = call->tag,
+        .sequence = rank_word(call, rank, RANK_INBOUND),
+    };
 
-    for (uint32_t buffer = 0; buffer < buffers; buffer++) {
-        const uint64_t entry = rx_entry(buffer);
-
-        if ((call_word(call, entry + RX_STATUS) & (RX_RESERVED | RX_ERROR)) &&
-            call_word(call, entry + RX_SOURCE) == rank &&
-            call_word(call, entry + RX_SEQUENCE) == sequence &&
-            tag_matches(call_word(call, entry + RX_TAG), call->tag)) {
-            return true;
-        }
-    }
-    return false;
+    return dataplane->has_message(dataplane, &wanted, &call->processor->unit, call->processor->now);
 }
 
 static bool own_buffers_have_room(const struct call *call)
@@ -146,12 +151,8 @@ static bool own_buffers_have_room(const struct call *call)
 
 bool eager_is_ready(const struct call *call)
 {
-    struct processor *const processor = call->processor;
-
-    call->ports->exchange_watcher = &processor->unit;
-
     /* Sequence numbers are up to date only when no move is under way. */
-    if (processor->move_count > 0) {
+    if (call->processor->move_count > 0) {
         return false;
     }
     return call->expectation.kind == WAIT_MESSAGE ? message_has_landed(call)

@@ -79,10 +79,11 @@ void processor_soft_reset(struct call *call)
     while (processor->by_age[0] != call) {
         end_call(processor, processor->by_age[0], RETURN_NOT_READY);
     }
-    /* What was sent to a card that had not been set up yet is meant for the coming program. */
-    if (ports->dataplane->is_started(ports->dataplane)) {
+    /* What was sent to a card that was not receiving is meant for the coming program. */
+    if (ports->dataplane->is_started(ports->dataplane) && !ports->network.is_held) {
         network_port_drop_earlier(&ports->network);
     }
+    network_port_release(&ports->network);
     ports->dataplane->reset(ports->dataplane);
     stream_clear(&ports->kernel.input);
     forget_traffic(processor);
@@ -124,34 +125,54 @@ static void admit_calls(struct processor *processor)
     }
 }
 
-static bool is_collective(const struct call *call)
+static bool follows_collective(const struct processor *processor, uint32_t age)
 {
-    return call->words.operation >= OP_BCAST && call->words.operation <= OP_ALLTOALL;
+    for (uint32_t older = 0; older < age; older++) {
+        const uint32_t operation = processor->by_age[older]->words.operation;
+
+        if (operation >= OP_BCAST && operation <= OP_ALLTOALL) {
+            return true;
+        }
+    }
+    return false;
 }
 
-static bool can_run(const struct call *call, bool follows_collective)
+/* Whether what the call at this age waits for has come. */
+static bool is_ready(const struct processor *processor, uint32_t age)
 {
-    if (call->state == CALL_NEW) {
-        return !follows_collective || call->words.operation == OP_CONFIG ||
-               call->words.operation == OP_NOP;
-    }
+    const struct call *const call = processor->by_age[age];
     const enum wait_kind kind = call->expectation.kind;
 
-    return kind == WAIT_ADDRESS || kind == WAIT_DONE ? rendezvous_is_ready(call)
-                                                     : eager_is_ready(call);
+    if (call->state == CALL_NEW) {
+        return call->words.operation == OP_CONFIG || call->words.operation == OP_NOP ||
+               !follows_collective(processor, age);
+    }
+    if (kind == WAIT_ADDRESS || kind == WAIT_DONE) {
+        return rendezvous_is_ready(call);
+    }
+    return kind == WAIT_TURN || eager_is_ready(call);
+}
+
+static struct call *oldest_ready(const struct processor *processor, bool only_recv)
+{
+    for (uint32_t age = 0; age < processor->call_count; age++) {
+        struct call *const call = processor->by_age[age];
+
+        if ((!only_recv || call->words.operation == OP_RECV) && is_ready(processor, age)) {
+            return call;
+        }
+    }
+    return NULL;
 }
 
 static struct call *choose_call(const struct processor *processor)
 {
-    bool follows_collective = false;
+    struct call *const oldest = oldest_ready(processor, false);
+    const bool gives_way =
+        oldest && oldest->state == CALL_PARKED && oldest->expectation.kind == WAIT_TURN;
+    struct call *const recv = gives_way ? oldest_ready(processor, true) : NULL;
 
-    for (uint32_t age = 0; age < processor->call_count; age++) {
-        if (can_run(processor->by_age[age], follows_collective)) {
-            return processor->by_age[age];
-        }
-        follows_collective |= is_collective(processor->by_age[age]);
-    }
-    return NULL;
+    return recv ? recv : oldest;
 }
 
 static bool begin_call(struct processor *processor, struct call *call)
@@ -235,24 +256,29 @@ static void visit_parked(const struct call *call, struct wait_visitor *visitor)
     }
 }
 
-/* Stuck moves come first: until they end, no parked call can get far. */
+/* Stuck moves come first: until they end, no other call can get far. */
 static void visit_waits(const struct firmware *firmware, struct wait_visitor *visitor)
 {
     const struct processor *const processor = (const struct processor *)firmware;
     const struct dataplane *const dataplane = processor->ports->dataplane;
-    const struct call *const mover =
-        processor->move_count > 0 ? processor->moves[processor->oldest_move].call : NULL;
-    const struct call *const holder = mover ? mover : processor->running;
+    const struct call *const holder = processor->move_count > 0
+                                          ? processor->moves[processor->oldest_move].call
+                                          : processor->running;
     struct wait wait;
+    const bool is_stuck = holder && dataplane->find_wait(dataplane, &wait);
 
-    if (holder && dataplane->find_wait(dataplane, &wait)) {
+    if (is_stuck) {
         wait.operation = holder->words.operation;
         visitor->visit(visitor, &wait);
-        return;
     }
     for (uint32_t age = 0; age < processor->call_count; age++) {
-        if (processor->by_age[age]->state == CALL_PARKED) {
-            visit_parked(processor->by_age[age], visitor);
+        const struct call *const call = processor->by_age[age];
+
+        if (!is_stuck && call->state == CALL_PARKED) {
+            visit_parked(call, visitor);
+        } else if (call != holder) {
+            visitor->visit(visitor,
+                           &(struct wait){.kind = WAIT_TURN, .operation = call->words.operation});
         }
     }
 }

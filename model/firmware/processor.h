@@ -4,7 +4,7 @@
  * It runs one call at a time. A call that waits for a peer's notification or first message is
  * parked, and the oldest call that can go on runs instead. A call that waits for its moves keeps
  * the processor, as later moves could not pass them anyway. No later call starts during a
- * collective, but for config and nop.
+ * collective, but for config and nop while it is parked.
  */
 #ifndef MODEL_FIRMWARE_PROCESSOR_H
 #define MODEL_FIRMWARE_PROCESSOR_H

@@ -37,6 +37,8 @@ static void send_eager(struct call *call, const struct eager_plan *plan)
         /* Only our own recv can free these buffers, so the mover must not get stuck on them. */
         if (call->root == call->self) {
             fw_await_own_buffers(call, eager_messages(call, plan, count));
+        } else {
+            fw_give_way(call);
         }
         fw_send(call, at(call->op0, done), call->root, count);
     }

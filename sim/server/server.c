@@ -212,7 +212,7 @@ static void serve_input(struct server *server)
     /* Departures come first, because a reset on one rank looks at the clients of all. */
     for (size_t rank = 0; rank < server->config.ranks; rank++) {
         if (items[ITEMS_PER_RANK * rank].revents) {
-            station_track_connections(&server->stations[rank]);
+            programs_track_connections(&server->stations[rank]);
         }
     }
     for (size_t rank = 0; rank < server->config.ranks; rank++) {

@@ -30,6 +30,19 @@ enum explained {
     EXPLAINED_AS_DEADLOCK,
 };
 
+struct connection {
+    int descriptor; /* as the socket's monitor names it */
+    bool has_called;
+};
+
+/* The latest time that a program used a rank. */
+struct visit {
+    uint64_t program;
+    uint64_t arrived; /* as counts of the server's moments */
+    uint64_t left;
+    picoseconds arrival_time;
+};
+
 /* One rank's sockets, and what is known of its clients. */
 struct station {
     struct server *server;
@@ -43,9 +56,9 @@ struct station {
     void *stream_out;
     void *stream_in; /* NULL with loopback */
 
-    int *connections; /* those that are open, as the monitor names them */
+    struct connection *connections; /* those that are open */
     uint32_t connection_count;
-    uint64_t program; /* the number of the latest program to have connected */
+    struct visit visit;
     struct call_queue calls[CONTROLLER_COUNT];
     struct held_poll polls[HELD_POLLS];
     struct byte_array output[STREAM_IDS];
@@ -63,7 +76,8 @@ struct server {
     zmq_pollitem_t *items;
     wall_ns now;
     wall_ns next_watch;
-    uint64_t program;
+    uint64_t program; /* the number of the latest */
+    uint64_t moments; /* orders arrivals and departures */
     uint64_t openings;
     uint64_t failed_calls;
     uint32_t recent_findings;
@@ -76,10 +90,15 @@ void server_note(const struct server *server, enum note_level level, uint32_t ra
 /* station.c */
 bool station_open(struct station *station, bool loopback, struct error *error);
 void station_close(struct station *station);
-void station_track_connections(struct station *station);
-bool station_is_connected(const struct station *station, int connection);
-bool station_is_gone(const struct station *station);
 void station_fail_calls(struct station *station);
+
+/* programs.c */
+void programs_track_connections(struct station *station);
+bool programs_has_gone(const struct station *station);
+
+/* To be told of each call before it is queued. Returns whether its client is still connected. */
+bool programs_note_call(struct station *station, uint32_t controller,
+                        const struct call_words *words, struct client client);
 
 /* commands.c */
 void commands_serve(struct station *station);

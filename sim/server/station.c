@@ -1,9 +1,8 @@
-/* Opens and closes one rank's sockets, and follows who is connected. */
+/* Opens and closes one rank's sockets. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "sim/server/request.h"
 #include "sim/server/state.h"
@@ -154,84 +153,7 @@ void station_close(struct station *station)
     free(station->connections);
     station->connections = NULL;
     station->connection_count = 0;
-    station->program = 0;
-}
-
-static void note_arrival(struct station *station, int connection)
-{
-    struct server *const server = station->server;
-    int *const connections =
-        reallocarray(station->connections, station->connection_count + 1, sizeof *connections);
-
-    if (!connections) {
-        server->cluster->runtime.out_of_memory = true;
-        return;
-    }
-    station->connections = connections;
-    connections[station->connection_count++] = connection;
-
-    /* A rank that comes back is of a new program, for which the others are late and not gone. */
-    if (station->connection_count == 1) {
-        server->program += station->program == server->program;
-        station->program = server->program;
-    }
-}
-
-/* Returns NULL if it is not open. */
-static int *find_connection(const struct station *station, int connection)
-{
-    for (uint32_t index = 0; index < station->connection_count; index++) {
-        if (station->connections[index] == connection) {
-            return &station->connections[index];
-        }
-    }
-    return NULL;
-}
-
-static void note_departure(struct station *station, int connection)
-{
-    int *const entry = find_connection(station, connection);
-
-    if (entry) {
-        *entry = station->connections[--station->connection_count];
-    }
-    for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
-        struct call_queue *const queue = &station->calls[controller];
-
-        queue->owner_has_left |= queue->owner.connection == connection;
-    }
-}
-
-void station_track_connections(struct station *station)
-{
-    uint8_t frame[sizeof(uint16_t) + sizeof(int32_t)];
-
-    while (zmq_recv(station->monitor, frame, sizeof frame, ZMQ_DONTWAIT) >= 0) {
-        uint16_t event = 0;
-        int32_t connection = 0;
-
-        memcpy(&event, frame, sizeof event);
-        memcpy(&connection, frame + sizeof event, sizeof connection);
-        zmq_recv(station->monitor, frame, sizeof frame, 0); /* the address, which is known */
-        if (event == ZMQ_EVENT_ACCEPTED) {
-            note_arrival(station, connection);
-        } else if (event == ZMQ_EVENT_DISCONNECTED) {
-            note_departure(station, connection);
-        }
-    }
-}
-
-bool station_is_connected(const struct station *station, int connection)
-{
-    return find_connection(station, connection) != NULL;
-}
-
-bool station_is_gone(const struct station *station)
-{
-    if (!station->is_open) {
-        return station->was_opened;
-    }
-    return station->connection_count == 0 && station->program == station->server->program;
+    station->visit = (struct visit){0};
 }
 
 void station_fail_calls(struct station *station)

@@ -44,7 +44,7 @@ static void take_survey(const struct server *server, struct survey *survey)
         const bool has_call = controllers_are_busy(&station->card->controllers);
         const wall_ns quiet_for = server->now - station->quiet_since;
 
-        survey->gone[rank] = station_is_gone(station);
+        survey->gone[rank] = programs_has_gone(station);
         survey->quiet[rank] = has_call && quiet_for >= QUIET_NS;
         survey->overdue[rank] = has_call && timeout > 0 && quiet_for >= timeout;
 

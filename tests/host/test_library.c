@@ -1,4 +1,5 @@
 /* libcclo as a program uses it, on simulated cards. */
+#include "tests/support/jobs.h"
 #include "tests/support/ranks.h"
 #include "tests/support/test.h"
 
@@ -34,7 +35,6 @@ static void exchange_round_ring(struct rank *rank)
     const struct cclo_options options = into(&receiving);
 
     assert_ok(rank, cclo_recv(rank->world, result, count, previous, 4, &options));
-    assert_false(cclo_test(receiving));
     assert_ok(rank, cclo_send(rank->world, ramp(rank, count, 100 * (int32_t)rank->number), count,
                               (rank->number + 1) % size, 4, NULL));
     while (!cclo_test(receiving)) {
@@ -48,6 +48,44 @@ static void a_started_recv_lets_a_send_pass(void **state)
     (void)state;
     assert_runs_at_each_count(1, exchange_round_ring);
     assert_runs_at_each_count(3, exchange_round_ring);
+}
+
+static void a_started_recv_drains_while_a_long_eager_send_runs(void **state)
+{
+    const uint32_t count = 100000;
+
+    (void)state;
+    for (uint32_t ranks = 1; ranks <= 3; ranks++) {
+        assert_runs(ranks, (struct cclo_settings){.max_eager_bytes = MIB}, exchange_round_ring,
+                    &count);
+        assert_runs(ranks, (struct cclo_settings){1, 64 * KIB, MIB, 0, 0}, exchange_round_ring,
+                    &count);
+    }
+}
+
+static void exchange_after_delay(struct rank *rank)
+{
+    const struct test_job *const job = rank->argument;
+
+    host_sleep(rank->host,
+               random_at(job->seed, rank->number) % (job->longest_delay_ns + 1) * PS_PER_NS);
+    rank->argument = &job->calls[0].count;
+    exchange_round_ring(rank);
+}
+
+static void an_exchange_that_starts_with_its_recv_never_hangs(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= seeds_to_try(300); seed++) {
+        struct test_job job = random_job(seed, 1);
+
+        job.calls[0].count = 1 + job.calls[0].count % 20000;
+        if (seed % 2 == 0) {
+            job.settings.max_eager_bytes = MIB;
+            job.settings.spare_bytes = 2 * MIB;
+        }
+        assert_runs(1 + job.cluster.ranks % 4, job.settings, exchange_after_delay, &job);
+    }
 }
 
 static void start_many(struct rank *rank)
@@ -77,6 +115,7 @@ static void requests_keep_their_order(void **state)
 {
     (void)state;
     assert_runs_at_each_count(2, start_many);
+    assert_runs(2, (struct cclo_settings){.max_eager_bytes = MIB}, start_many, &counts[2]);
 }
 
 static void receive_by_tag(struct rank *rank)
@@ -117,7 +156,9 @@ static void send_across_collectives(struct rank *rank)
         assert_ok(rank, cclo_send(rank->world, message, 5000, 1, 3, &options));
     }
     assert_ok(rank, cclo_barrier(rank->world, NULL));
-    if (rank->number == 1) {
+    if (rank->number == 0) {
+        assert_false(cclo_test(sending));
+    } else {
         host_sleep(rank->host, 100000 * PS_PER_NS);
         assert_ok(rank, cclo_recv(rank->world, message, 5000, 0, 3, NULL));
     }
@@ -155,6 +196,31 @@ static void use_overlapping_pairs(struct rank *rank)
     }
 }
 
+/* Rank 2's message looks like the one from rank 0 that rank 1 awaits, but for its session. */
+static void wait_past_a_lookalike(struct rank *rank)
+{
+    struct cclo_buffer *const buffer = ramp(rank, 4, 10 * (int32_t)rank->number);
+    struct cclo_request *receiving = NULL;
+    const struct cclo_options options = into(&receiving);
+    struct cclo_comm *pair = NULL;
+
+    if (rank->number == 0) {
+        assert_ok(rank, cclo_recv(rank->world, ramp(rank, 4, 0), 4, 1, 8, NULL));
+        assert_ok(rank, cclo_send(rank->world, buffer, 4, 1, 7, NULL));
+        return;
+    }
+    assert_ok(rank, cclo_comm_create(rank->world, (uint32_t[]){2, 1}, 2, &pair));
+    if (rank->number == 2) {
+        assert_ok(rank, cclo_send(pair, buffer, 4, 1, 7, NULL));
+        return;
+    }
+    assert_ok(rank, cclo_recv(rank->world, buffer, 4, 0, 7, &options));
+    host_sleep(rank->host, 100000 * PS_PER_NS);
+    assert_ok(rank, cclo_send(rank->world, ramp(rank, 4, 0), 4, 0, 8, NULL));
+    assert_ok(rank, cclo_wait(receiving));
+    assert_ramp(buffer, 4, 0, 1);
+}
+
 static void use_nested_communicators(struct rank *rank)
 {
     const uint32_t count = count_of(rank);
@@ -176,6 +242,7 @@ static void communicators_do_not_mix(void **state)
 {
     (void)state;
     assert_runs_at_each_count(3, use_overlapping_pairs);
+    assert_runs(3, usual, wait_past_a_lookalike, NULL);
     assert_runs_at_each_count(6, use_nested_communicators);
 }
 
@@ -331,6 +398,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_started_recv_lets_a_send_pass),
+        cmocka_unit_test(a_started_recv_drains_while_a_long_eager_send_runs),
+        cmocka_unit_test(an_exchange_that_starts_with_its_recv_never_hangs),
         cmocka_unit_test(requests_keep_their_order),
         cmocka_unit_test(tags_pick_the_recv),
         cmocka_unit_test(a_parked_send_goes_on_during_a_collective),

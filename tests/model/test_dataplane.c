@@ -271,6 +271,36 @@ static void only_the_senders_tag_may_be_wild(void **state)
     assert_int_equal(wait_of(rig).sequence, 1);
 }
 
+static cycle burst_ended_at;
+
+static void check_burst(struct card_observer *observer, uint32_t card, uint8_t stream,
+                        const struct payload *data, bool last)
+{
+    const cycle now = cluster_cycle(CONTAINER_OF(observer, struct testbed, observer)->cluster);
+
+    (void)card;
+    (void)stream;
+    (void)last;
+    assert_true(now - beats_in((uint32_t)data->bytes) >= burst_ended_at);
+    burst_ended_at = now;
+}
+
+static void the_kernel_gets_one_beat_a_cycle_from_two_sources(void **state)
+{
+    const struct rig *const rig = *state;
+    struct move move = {
+        .op0 = immediate(0), .result = {.mode = MODE_STREAM}, .count = 16 * KIB, .remote = true};
+
+    rig->testbed->observer.streamed = check_burst;
+    rig->card->ports.kernel.loopback = true;
+    set_segment(rig, MIB);
+    issue(rig, move);
+    move.remote = false;
+    issue(rig, move);
+    run(rig);
+    assert_int_equal(rig->card->ports.kernel.input.data.bytes, 2 * 64 * KIB);
+}
+
 /* The rest are the limits of ACCL's design, which the firmware has to work round. */
 
 static void a_move_frees_its_buffers_only_at_its_end(void **state)
@@ -362,6 +392,7 @@ int main(void)
         TEST(a_copy_takes_the_cycles_of_its_stages),
         TEST(messages_pass_through_rx_buffers),
         TEST(only_the_senders_tag_may_be_wild),
+        TEST(the_kernel_gets_one_beat_a_cycle_from_two_sources),
         TEST(a_move_frees_its_buffers_only_at_its_end),
         TEST(a_long_message_overruns_its_buffer),
         TEST(a_cut_within_a_beat_loses_the_rest_of_it),

@@ -172,6 +172,50 @@ static void a_half_received_message_is_shown(void **state)
     assert_explained(3, one, interleave, "early-messages-fill-rx-buffers");
 }
 
+static void confuse_tags_in_a_crowd(struct rank *rank)
+{
+    if (rank->number == 2) {
+        recv_from(rank, 0, 2, 7);
+        return;
+    }
+    send_to(rank, 2, 2, 6);
+    send_to(rank, 2, 2, 6);
+}
+
+static void a_wrong_tag_is_not_blamed_on_early_messages(void **state)
+{
+    struct ranks ranks;
+
+    (void)state;
+    ranks_open(&ranks, 3, (struct cclo_settings){.rx_buffers = 2});
+    assert_int_equal(ranks_run(&ranks, confuse_tags_in_a_crowd), CCLO_HANG);
+    assert_contains(ranks.testbed->hang, "the tags differ");
+    assert_contains(ranks.testbed->hang, "that holds up 1 packet from rank 0");
+    assert_lacks(ranks.testbed->hang, "early-messages");
+    ranks_close(&ranks);
+}
+
+static void start_too_many(struct rank *rank)
+{
+    struct cclo_request *request = NULL;
+    const struct cclo_options options = {.request = &request};
+
+    if (rank->number == 0) {
+        cclo_allreduce(rank->world, ramp(rank, 4, 0), ramp(rank, 4, 0), 4, CCLO_SUM, &options);
+        cclo_recv(rank->world, ramp(rank, 4, 0), 4, 1, 0, &options);
+        cclo_recv(rank->world, ramp(rank, 4, 0), 4, 1, 0, &options);
+        assert_int_equal(send_to(rank, 1, 4, 0), CCLO_HANG);
+        assert_contains(cclo_error(rank->cclo), "a send has not started, as only 3 calls");
+    }
+}
+
+static void calls_behind_a_stuck_one_are_named(void **state)
+{
+    (void)state;
+    assert_explained(2, (struct cclo_settings){0}, start_too_many,
+                     "  rank 0 waits in recv for its other call to let it run\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -181,6 +225,8 @@ int main(void)
         cmocka_unit_test(the_missing_rank_is_named),
         cmocka_unit_test(an_empty_stream_is_named),
         cmocka_unit_test(a_half_received_message_is_shown),
+        cmocka_unit_test(a_wrong_tag_is_not_blamed_on_early_messages),
+        cmocka_unit_test(calls_behind_a_stuck_one_are_named),
         cmocka_unit_test(early_messages_are_named_with_a_way_round),
     };
 

@@ -294,6 +294,76 @@ static void a_call_that_arrives_after_its_client_died_is_dropped(void **state)
     served_stop(&served, 0);
 }
 
+static void send_ramp(struct socket_card *sender, int32_t first)
+{
+    const struct cclo_buffer *const source = socket_card_ramp(sender, first, EAGER_COUNT);
+
+    socket_card_check(sender, cclo_send(sender->world, source, EAGER_COUNT, 1, TAG, NULL));
+}
+
+/* Rank 0 sends before rank 1 has even started. */
+static void assert_early_message_arrives(struct served *served, int32_t first)
+{
+    served->cards[0] = socket_card_open(served->port, 0, 2, NULL);
+    send_ramp(served->cards[0], first);
+    served->cards[1] = socket_card_open(served->port, 1, 2, NULL);
+    const struct pending_recv recv = socket_card_start_recv(served->cards[1], EAGER_COUNT, 0, TAG);
+
+    socket_card_check(served->cards[1], cclo_wait(recv.request));
+    assert_holds_ramp(recv.buffer, first, EAGER_COUNT);
+}
+
+static void a_program_gets_its_own_messages_and_none_of_the_last(void **state)
+{
+    struct served served = start_pair("--hang-timeout 5");
+
+    (void)state;
+    socket_card_close(served.cards[1]);
+    send_ramp(served.cards[0], 666);
+    socket_card_close(served.cards[0]);
+    assert_early_message_arrives(&served, 1);
+
+    /* A killed program leaves its cards receiving, and a reset of such a card drops messages. */
+    abandon(&served, 0);
+    abandon(&served, 1);
+    assert_early_message_arrives(&served, 100);
+    served_stop(&served, 0);
+}
+
+static void a_check_of_its_port_does_not_make_a_rank_gone(void **state)
+{
+    struct served served = served_start(2, "--fail-on-hang");
+
+    (void)state;
+    assert_int_equal(read_word_at(served.port + 1, REG_CONFIGURED), 0);
+    served.cards[0] = socket_card_open(served.port, 0, 2, NULL);
+    const struct pending_recv recv = socket_card_start_recv(served.cards[0], EAGER_COUNT, 1, TAG);
+
+    assert_only_suspected(&served, &recv);
+    served.cards[1] = socket_card_open(served.port, 1, 2, NULL);
+    assert_send_ends(served.cards[1], TAG, &recv);
+    served_stop(&served, 0);
+}
+
+static void a_reset_of_another_rank_leaves_a_live_call_alone(void **state)
+{
+    struct served served = start_pair("");
+    struct call_words words = socket_card_words(served.cards[0], OP_RECV);
+    struct socket_link kernel = socket_connect(ZMQ_REQ, served.port);
+
+    (void)state;
+    words.count = RENDEZVOUS_COUNT;
+    words.root = 1;
+    socket_start(&kernel, KERNEL_CONTROLLER, &words);
+    socket_close(&kernel);
+    const struct pending_recv recv = socket_card_start_recv(served.cards[0], EAGER_COUNT, 1, TAG);
+
+    socket_card_close(served.cards[1]);
+    served.cards[1] = socket_card_open(served.port, 1, 2, NULL);
+    assert_send_ends(served.cards[1], TAG, &recv);
+    served_stop(&served, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -310,6 +380,9 @@ int main(void)
         PROCESS_TEST(collectives_of_a_killed_program_are_dropped),
         PROCESS_TEST(an_ending_that_nobody_polled_is_dropped),
         PROCESS_TEST(a_call_that_arrives_after_its_client_died_is_dropped),
+        PROCESS_TEST(a_program_gets_its_own_messages_and_none_of_the_last),
+        PROCESS_TEST(a_check_of_its_port_does_not_make_a_rank_gone),
+        PROCESS_TEST(a_reset_of_another_rank_leaves_a_live_call_alone),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

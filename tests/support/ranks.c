@@ -61,7 +61,9 @@ void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(
 
     ranks_open(&ranks, count, settings);
     ranks.argument = argument;
-    assert_int_equal(ranks_run(&ranks, program), CCLO_OK);
+    if (ranks_run(&ranks, program) != CCLO_OK) {
+        fail_msg("%s", ranks.testbed->hang);
+    }
     assert_string_equal(ranks.testbed->findings[0].text, "");
     ranks_close(&ranks);
 }
