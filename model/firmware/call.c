@@ -136,10 +136,12 @@ static uint32_t bytes_per_element(const struct call *call, enum compression_flag
 static bool decode_arithmetic(struct call *call, const struct operation_traits *traits)
 {
     const uint32_t arith = call->words.arith;
+    const bool has_compressed_size = is_element_size(arith_word(call, ARITH_COMPRESSED_BYTES));
 
     call->element_bytes = arith_word(call, ARITH_ELEMENT_BYTES);
     call->wire_bytes = bytes_per_element(call, COMPRESSED_WIRE);
-    if (!is_element_size(call->element_bytes) || !is_element_size(call->wire_bytes)) {
+    if (!is_element_size(call->element_bytes) ||
+        (call->words.compression && !has_compressed_size)) {
         call_fail(call, RETURN_BAD_ARITHMETIC, "there is no arithmetic configuration at 0x%x",
                   arith);
         return false;

@@ -174,6 +174,16 @@ static void nonsense_calls_get_a_return_code_and_a_finding(void **state)
     assert_int_equal(call(ranks, 0, transfer(OP_COPY, 0, 4)), 0);
 }
 
+static void a_compressed_operand_needs_a_compressed_size(void **state)
+{
+    struct call_words put = transfer(OP_SEND, 1, 4);
+
+    put.buffer_flags = STREAM_RESULT;
+    put.compression = COMPRESSED_OP0;
+    card_write_word(card_of(*state, 0), FLOAT32 + ARITH_COMPRESSED_BYTES, 0);
+    assert_int_equal(call(*state, 0, put), RETURN_BAD_ARITHMETIC);
+}
+
 /* Mostly a likely value, and now and then anything. */
 static uint32_t roughly(struct random *random, uint32_t likely)
 {
@@ -206,11 +216,13 @@ static void act_wildly(const struct ranks *ranks, struct random *random)
     const uint32_t controller = random_below(random, CONTROLLER_COUNT);
     const uint32_t choice = random_below(random, 20);
 
-    if (choice == 0) {
-        const uint32_t offset = 4 * random_below(random, 170);
+    if (choice <= 1) {
+        const uint32_t in_tables = 4 * random_below(random, 170);
+        const uint32_t in_fixed_words = REG_FIXED_WORDS + 4 * random_below(random, 15);
+        const uint32_t offset = random_below(random, 8) ? in_tables : in_fixed_words;
 
         card_write_word(card, offset, roughly(random, random_below(random, 4)) % 100000);
-    } else if (choice <= 2) {
+    } else if (choice <= 3) {
         card_fail_calls(card);
     } else if (!card->controllers.each[controller].busy) {
         const struct call_words words = wild_call(random);
@@ -279,6 +291,7 @@ int main(void)
         TEST(the_cycle_counter_matches_what_hardware_measured),
         TEST(a_soft_reset_drops_parked_calls_and_messages),
         TEST(nonsense_calls_get_a_return_code_and_a_finding),
+        TEST(a_compressed_operand_needs_a_compressed_size),
         cmocka_unit_test(no_program_can_hurt_the_simulator),
     };
 
