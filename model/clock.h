@@ -12,6 +12,7 @@
 
 #include <assert.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "core/scheduler.h"
 
@@ -62,6 +63,15 @@ static inline void unit_wake(const struct unit *unit, cycle when)
         if (!clock->ticking && when < clock->next_tick) {
             clock_tick_at(clock, when);
         }
+    }
+}
+
+/* Wakes the unit that waits in this place, if one does, and empties the place. */
+static inline void unit_wake_waiting(const struct unit **waiting, cycle when)
+{
+    if (*waiting) {
+        unit_wake(*waiting, when);
+        *waiting = NULL;
     }
 }
 

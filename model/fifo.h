@@ -61,10 +61,7 @@ static inline void fifo_pop(struct fifo *fifo, cycle now)
     fifo->count--;
     fifo->popped = fifo->popped_at == now ? fifo->popped + 1 : 1;
     fifo->popped_at = now;
-    if (fifo->waiting_writer) {
-        unit_wake(fifo->waiting_writer, now + 1);
-        fifo->waiting_writer = NULL;
-    }
+    unit_wake_waiting(&fifo->waiting_writer, now + 1);
 }
 
 /* Whether the writer sees at most `limit` places taken. */
@@ -94,10 +91,7 @@ static inline void *fifo_add(struct fifo *fifo, cycle ready)
     assert(fifo->count < fifo->depth);
     fifo->count++;
     fifo->ready[place] = ready;
-    if (fifo->waiting_reader) {
-        unit_wake(fifo->waiting_reader, ready);
-        fifo->waiting_reader = NULL;
-    }
+    unit_wake_waiting(&fifo->waiting_reader, ready);
     return fifo->items + (size_t)place * fifo->item_bytes;
 }
 

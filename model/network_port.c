@@ -11,10 +11,7 @@ static void drop_stale(struct network_port *port)
 
 static void wake_receiver(struct network_port *port)
 {
-    if (port->waiting_receiver) {
-        unit_wake(port->waiting_receiver, clock_now(port->clock) + 1);
-        port->waiting_receiver = NULL;
-    }
+    unit_wake_waiting(&port->waiting_receiver, clock_now(port->clock) + 1);
 }
 
 static void packet_arrived(struct nic_listener *listener)

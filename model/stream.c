@@ -30,10 +30,7 @@ void stream_push(struct stream *stream, struct payload burst, cycle ready)
         slice->stamp = ready;
     }
     payload_append(&stream->data, burst);
-    if (stream->waiting_reader) {
-        unit_wake(stream->waiting_reader, ready);
-        stream->waiting_reader = NULL;
-    }
+    unit_wake_waiting(&stream->waiting_reader, ready);
 }
 
 bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now)
@@ -57,9 +54,6 @@ struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done)
 {
     stream->leaving = beats_in(bytes) * BEAT_BYTES;
     stream->left_at = done;
-    if (stream->waiting_writer) {
-        unit_wake(stream->waiting_writer, done);
-        stream->waiting_writer = NULL;
-    }
+    unit_wake_waiting(&stream->waiting_writer, done);
     return payload_take(stream->pools, &stream->data, stream->leaving);
 }

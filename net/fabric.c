@@ -111,7 +111,6 @@ struct packet_counts fabric_counts(const struct fabric *fabric)
 
         total.data += counts->data;
         total.ack += counts->ack;
-        total.payload_bytes += counts->payload_bytes;
     }
     return total;
 }

@@ -27,7 +27,6 @@ static void send_next(struct nic *nic)
     pair->next_psn = psn_after(pair->next_psn);
     nic->unsent_bytes -= packet->fragment.payload.bytes;
     nic->counts.data++;
-    nic->counts.payload_bytes += packet->fragment.payload.bytes;
     link_send(nic->uplink, packet);
 }
 

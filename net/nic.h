@@ -22,7 +22,6 @@ struct nic_config {
 struct packet_counts {
     uint64_t data;
     uint64_t ack;
-    uint64_t payload_bytes;
 };
 
 struct queue_pair {

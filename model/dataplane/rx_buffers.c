@@ -50,14 +50,6 @@ static void record(struct rx_buffers *rx, const struct rx_message *message)
     exchange_write(&rx->ports->exchange, entry + RX_STATUS, status);
 }
 
-static void wake(const struct unit **waiting, cycle when)
-{
-    if (*waiting) {
-        unit_wake(*waiting, when);
-        *waiting = NULL;
-    }
-}
-
 static void step_lander(struct unit *unit, cycle now)
 {
     struct rx_buffers *const rx = CONTAINER_OF(unit, struct rx_buffers, lander);
@@ -74,8 +66,8 @@ static void step_lander(struct unit *unit, cycle now)
     rx->lander_busy_until = now + LANDING_CYCLES;
     assert(rx->pending_count < MAX_RX_BUFFERS);
     rx->pending[rx->pending_count++] = (struct rx_pending){*message, rx->lander_busy_until};
-    wake(&rx->waiting_seeker, rx->lander_busy_until);
-    wake(&rx->waiting_prober, rx->lander_busy_until);
+    unit_wake_waiting(&rx->waiting_seeker, rx->lander_busy_until);
+    unit_wake_waiting(&rx->waiting_prober, rx->lander_busy_until);
     fifo_pop(&rx->landed, now);
     fifo_await(&rx->landed, unit, rx->lander_busy_until);
 }

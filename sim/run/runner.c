@@ -117,7 +117,6 @@ static struct packet_counts counted_since(struct packet_counts before, const str
     return (struct packet_counts){
         .data = now.data - before.data,
         .ack = now.ack - before.ack,
-        .payload_bytes = now.payload_bytes - before.payload_bytes,
     };
 }
 

@@ -142,19 +142,24 @@ static void a_slow_rank_is_not_failed(void **state)
     assert_slow_rank_is_awaited("--fail-on-hang");
 }
 
+static void assert_late_rank_is_awaited(struct served *served)
+{
+    served->cards[0] = socket_card_open(served->port, 0, 2, NULL);
+    const struct pending_recv recv = socket_card_start_recv(served->cards[0], EAGER_COUNT, 1, TAG);
+
+    assert_only_suspected(served, &recv);
+    served->cards[1] = socket_card_open(served->port, 1, 2, NULL);
+    assert_send_ends(served->cards[1], TAG, &recv);
+    served_stop(served, 0);
+}
+
 static void a_rank_that_is_late_for_the_next_program_has_not_gone(void **state)
 {
     struct served served = start_pair("--fail-on-hang");
 
     (void)state;
     served_end_program(&served);
-    served.cards[0] = socket_card_open(served.port, 0, 2, NULL);
-    const struct pending_recv recv = socket_card_start_recv(served.cards[0], EAGER_COUNT, 1, TAG);
-
-    assert_only_suspected(&served, &recv);
-    served.cards[1] = socket_card_open(served.port, 1, 2, NULL);
-    assert_send_ends(served.cards[1], TAG, &recv);
-    served_stop(&served, 0);
+    assert_late_rank_is_awaited(&served);
 }
 
 static void fail_on_hang_fails_a_deadlock(void **state)
@@ -336,13 +341,7 @@ static void a_check_of_its_port_does_not_make_a_rank_gone(void **state)
 
     (void)state;
     assert_int_equal(read_word_at(served.port + 1, REG_CONFIGURED), 0);
-    served.cards[0] = socket_card_open(served.port, 0, 2, NULL);
-    const struct pending_recv recv = socket_card_start_recv(served.cards[0], EAGER_COUNT, 1, TAG);
-
-    assert_only_suspected(&served, &recv);
-    served.cards[1] = socket_card_open(served.port, 1, 2, NULL);
-    assert_send_ends(served.cards[1], TAG, &recv);
-    served_stop(&served, 0);
+    assert_late_rank_is_awaited(&served);
 }
 
 static void a_reset_of_another_rank_leaves_a_live_call_alone(void **state)
