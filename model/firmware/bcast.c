@@ -24,17 +24,11 @@ static void bcast_eager(struct call *call, struct endpoint buffer)
     }
 }
 
-static void receive_from(struct call *call, struct endpoint buffer, uint32_t rank)
-{
-    fw_offer(call, buffer, rank, call->count);
-    fw_await_write(call, buffer, rank);
-}
-
 /* The root serves the ranks in the order in which they turn up. */
 static void bcast_flat(struct call *call, struct endpoint buffer)
 {
     if (call->self != call->root) {
-        receive_from(call, buffer, call->root);
+        fw_recv_by_rendezvous(call, buffer, call->root, call->count);
         return;
     }
     struct rank_set unserved = rank_set_of(0, call->size, call->root);
@@ -54,7 +48,7 @@ static void bcast_tree(struct call *call, struct endpoint buffer)
         distance *= 2;
     }
     if (position > 0) {
-        receive_from(call, buffer, ring_back(call, call->self, distance));
+        fw_recv_by_rendezvous(call, buffer, ring_back(call, call->self, distance), call->count);
     }
     for (distance /= 2; distance > 0; distance /= 2) {
         if (position + distance < call->size) {

@@ -155,6 +155,9 @@ void fw_offer(struct call *call, struct endpoint memory, uint32_t rank, uint32_t
 struct endpoint fw_await_offer(struct call *call, uint32_t rank);
 void fw_await_write(struct call *call, struct endpoint memory, uint32_t rank);
 
+/* Offers the memory, and awaits the write. */
+void fw_recv_by_rendezvous(struct call *call, struct endpoint to, uint32_t rank, uint32_t count);
+
 /* These take whichever of `ranks` is first, and remove it from the set. */
 struct endpoint fw_await_any_offer(struct call *call, struct rank_set *ranks);
 struct endpoint fw_await_any_write(struct call *call, struct endpoint memory, uint64_t count,

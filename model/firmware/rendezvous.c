@@ -183,6 +183,12 @@ void fw_await_write(struct call *call, struct endpoint memory, uint32_t rank)
     await_notification(call, expectation);
 }
 
+void fw_recv_by_rendezvous(struct call *call, struct endpoint to, uint32_t rank, uint32_t count)
+{
+    fw_offer(call, to, rank, count);
+    fw_await_write(call, to, rank);
+}
+
 struct endpoint fw_await_any_write(struct call *call, struct endpoint memory, uint64_t count,
                                    struct rank_set *ranks)
 {

@@ -48,8 +48,7 @@ void scatter_by_rendezvous(struct call *call, struct endpoint source, uint64_t f
 
     if (call->self != call->root) {
         if (own.count > 0) {
-            fw_offer(call, result, call->root, own.count);
-            fw_await_write(call, result, call->root);
+            fw_recv_by_rendezvous(call, result, call->root, own.count);
         }
         return;
     }

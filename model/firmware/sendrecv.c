@@ -77,8 +77,7 @@ static void recv_eager(struct call *call)
 void run_recv(struct call *call)
 {
     if (call_uses_rendezvous(call)) {
-        fw_offer(call, call->result, call->root, call->count);
-        fw_await_write(call, call->result, call->root);
+        fw_recv_by_rendezvous(call, call->result, call->root, call->count);
     } else {
         recv_eager(call);
     }

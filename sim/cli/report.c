@@ -44,7 +44,7 @@ static void print_heading(const struct report *report)
     const uint32_t ranks = report->runs[0].ranks;
 
     printf("%s", job_operation_name(call->operation));
-    if (call->operation != OP_NOP && call->operation != OP_BARRIER) {
+    if (job_call_has_data(call)) {
         printf(" of %s %s%s", grouped(call->count).text, cclo_type_name(call->type),
                call->compress ? " (float16 on the wire)" : "");
     }

@@ -10,7 +10,8 @@
 #define NOT_GIVEN UINT64_MAX
 
 enum {
-    MOST_RUNS = 100000
+    MOST_RUNS = 100000,
+    TYPE_COUNT = CCLO_INT64 + 1,
 };
 
 static const char USAGE[] =
@@ -31,7 +32,6 @@ static const enum operation operations[] = {
     OP_REDUCE, OP_ALLGATHER, OP_ALLREDUCE, OP_REDUCE_SCATTER, OP_BARRIER, OP_ALLTOALL,
 };
 
-static const char *const type_names[] = {"float16", "float32", "float64", "int32", "int64", NULL};
 static const char *const function_names[] = {"sum", "max", NULL};
 static const char *const placement_names[] = {"card",     "host",  "src-host",
                                               "dst-host", "mixed", NULL};
@@ -65,6 +65,7 @@ struct values {
 static enum parse_result read_values(int argc, char **argv, struct values *values)
 {
     const char *operation_names[ARRAY_LENGTH(operations) + 1] = {NULL};
+    const char *type_names[TYPE_COUNT + 1] = {NULL};
     const struct option_spec operand = choice_option("OP", "", &values->operation, operation_names);
     const struct option_spec options[] = {
         number_option("ranks", "how many cards (2)", &values->ranks, 1, MAX_RANKS),
@@ -103,17 +104,15 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
     for (size_t index = 0; index < ARRAY_LENGTH(operations); index++) {
         operation_names[index] = job_operation_name(operations[index]);
     }
+    for (size_t index = 0; index < TYPE_COUNT; index++) {
+        type_names[index] = cclo_type_name((enum cclo_type)index);
+    }
     return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
 }
 
 static bool has_root(enum operation operation)
 {
     return operation >= OP_BCAST && operation <= OP_REDUCE;
-}
-
-static bool has_data(enum operation operation)
-{
-    return operation != OP_NOP && operation != OP_BARRIER;
 }
 
 static bool plan_call(const struct values *values, struct job_call *call, struct error *error)
@@ -136,11 +135,11 @@ static bool plan_call(const struct values *values, struct job_call *call, struct
     if (call->compress && (values->type != CCLO_FLOAT32 || values->wire_type != CCLO_FLOAT16)) {
         return FAIL(error,
                     "--wire-dtype %s cannot carry --dtype %s: only float32 compresses, to float16",
-                    type_names[values->wire_type], type_names[values->type]);
+                    cclo_type_name((enum cclo_type)values->wire_type), cclo_type_name(call->type));
     }
-    if (has_data(operation) && values->count * cclo_type_bytes(call->type) > UINT32_MAX) {
+    if (job_call_has_data(call) && values->count * cclo_type_bytes(call->type) > UINT32_MAX) {
         return FAIL(error, "--count %s of %s makes 4 GiB or more, which a card cannot count",
-                    grouped(values->count).text, type_names[values->type]);
+                    grouped(values->count).text, cclo_type_name(call->type));
     }
     return true;
 }

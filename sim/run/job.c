@@ -33,6 +33,11 @@ struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks
     }
 }
 
+bool job_call_has_data(const struct job_call *call)
+{
+    return call->operation != OP_NOP && call->operation != OP_BARRIER;
+}
+
 const char *job_operation_name(enum operation operation)
 {
     return operation == OP_SENDRECV ? "sendrecv" : operation_name(operation);

@@ -44,6 +44,7 @@ struct shape {
 
 struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks);
 
+bool job_call_has_data(const struct job_call *call);
 const char *job_operation_name(enum operation operation);
 
 #endif
