@@ -3,6 +3,7 @@ project(cclosim VERSION 0.1.0 LANGUAGES C)
 
 option(CCLOSIM_TESTS "Build the tests, if cmocka is there" ON)
 option(CCLOSIM_WERROR "Treat warnings as errors" OFF)
+option(CCLOSIM_TRACING "Build the trace points; scripts/bench leaves them out to measure them" ON)
 option(CCLOSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -26,6 +27,9 @@ add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -ffp-contract=off)
 include_directories(${PROJECT_SOURCE_DIR})
+if(NOT CCLOSIM_TRACING)
+  add_compile_definitions(CCLOSIM_NO_TRACING)
+endif()
 if(CCLOSIM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -39,6 +43,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZMQ REQUIRED IMPORTED_TARGET libzmq)
 pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
 # The static library gives just the context switch, and no C++ runtime.
 find_library(BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
@@ -52,10 +58,11 @@ function(add_layer name)
 endfunction()
 
 add_layer(core ${BOOST_CONTEXT})
-add_layer(net core)
+add_layer(traces core PkgConfig::ZSTD PkgConfig::XXHASH)
+add_layer(net traces)
 add_layer(model net)
 add_layer(host core)
-add_layer(sim model host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::XXHASH m)
+add_layer(sim model host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML m)
 set_target_properties(host PROPERTIES OUTPUT_NAME cclo)
 
 foreach(program cclosim cclo_emu)

@@ -8,10 +8,13 @@
 #include "core/payload.h"
 #include "core/scheduler.h"
 
+struct tracer;
+
 struct runtime {
     struct scheduler scheduler;
     struct payload_pools payloads;
-    bool out_of_memory; /* once raised, no further event runs */
+    struct tracer *tracer; /* NULL unless events are wanted */
+    bool out_of_memory;    /* once raised, no further event runs */
 };
 
 /* Whether or not it succeeds, end with runtime_destroy. */

@@ -4,6 +4,7 @@
 
 #include "model/controllers.h"
 #include "model/dataplane.h"
+#include "model/errata/errata.h"
 #include "model/firmware.h"
 #include "model/ports.h"
 #include "model/timing.h"
@@ -22,6 +23,9 @@ struct card_config {
      * here. No message is sent either way, and later calls are not affected.
      */
     bool numbers_own_block;
+
+    enum revision revision; /* of ACCL's design: whose faults are predicted */
+    errata_set enacted;     /* the faults that this card, or its driver, has too */
 
     const struct alu *alu;
     firmware_factory *create_firmware;

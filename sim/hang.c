@@ -1,6 +1,6 @@
 #include "sim/hang.h"
 
-#include "sim/text.h"
+#include "core/text.h"
 
 enum {
     MOST_RANKS_SHOWN = 32,

@@ -15,7 +15,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC sim PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC
-  CCLOSIM_PROGRAM="$<TARGET_FILE:cclosim>" CCLO_EMU_PROGRAM="$<TARGET_FILE:cclo_emu>")
+  CCLOSIM_PROGRAM="$<TARGET_FILE:cclosim>" CCLO_EMU_PROGRAM="$<TARGET_FILE:cclo_emu>"
+  SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 
 # Each tests/LAYER/test_NAME.c is a program, and the test LAYER/NAME.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

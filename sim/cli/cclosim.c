@@ -9,8 +9,17 @@ static const struct {
     const char *summary;
     enum exit_status (*run)(int argc, char **argv);
 } commands[] = {
-    {"run", "simulate an operation, and check its results", run_command},
+    {"run", "simulate an operation or a scenario, and check its results", run_command},
     {"serve", "host a cluster for outside programs", serve_command},
+    {"show", "list the events of a trace", show_command},
+    {"state", "give a rank's communicators and rx buffers at a cycle of a trace", state_command},
+    {"diff", "compare two traces, or two runs within one", diff_command},
+    {"export", "turn a trace into a timeline, JSON lines or a picture", export_command},
+    {"replay", "run a trace again, as it was or with a change", replay_command},
+    {"import", "turn ACCL's logs into a scenario", import_command},
+    {"explain", "find the cause of a wrong result, in ACCL's logs or in a trace", explain_command},
+    {"verify", "judge a result that came from elsewhere", verify_command},
+    {"errata", "list the faults of ACCL's real design", errata_command},
 };
 
 static void print_usage(FILE *out)
@@ -19,7 +28,7 @@ static void print_usage(FILE *out)
                  "Simulates FPGA cards that run ACCL's collectives over RoCE, to the cycle.\n\n"
                  "commands:\n");
     for (size_t index = 0; index < ARRAY_LENGTH(commands); index++) {
-        fprintf(out, "  %-8s%s\n", commands[index].name, commands[index].summary);
+        fprintf(out, "  %-9s%s\n", commands[index].name, commands[index].summary);
     }
     fprintf(out, "\nexamples:\n"
                  "  cclosim run allreduce --ranks 8 --count 256K\n"

@@ -19,5 +19,14 @@ enum exit_status cli_finish(enum exit_status status);
 /* The arguments start after the command's name. */
 enum exit_status run_command(int argc, char **argv);
 enum exit_status serve_command(int argc, char **argv);
+enum exit_status show_command(int argc, char **argv);
+enum exit_status state_command(int argc, char **argv);
+enum exit_status diff_command(int argc, char **argv);
+enum exit_status export_command(int argc, char **argv);
+enum exit_status replay_command(int argc, char **argv);
+enum exit_status import_command(int argc, char **argv);
+enum exit_status explain_command(int argc, char **argv);
+enum exit_status verify_command(int argc, char **argv);
+enum exit_status errata_command(int argc, char **argv);
 
 #endif

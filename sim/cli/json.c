@@ -1,10 +1,11 @@
 #include "sim/cli/json.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
 
 static void print(void *context, const char *text, size_t length)
@@ -12,7 +13,7 @@ static void print(void *context, const char *text, size_t length)
     fwrite(text, 1, length, context);
 }
 
-yajl_gen json_begin(void)
+yajl_gen json_begin_on(FILE *out)
 {
     yajl_gen json = yajl_gen_alloc(NULL);
 
@@ -20,16 +21,16 @@ yajl_gen json_begin(void)
         cli_say("out of memory");
         exit(EXIT_FAILED);
     }
-    yajl_gen_config(json, yajl_gen_print_callback, print, stdout);
+    yajl_gen_config(json, yajl_gen_print_callback, print, out);
     yajl_gen_map_open(json);
     return json;
 }
 
-void json_end(yajl_gen json)
+void json_end_on(yajl_gen json, FILE *out)
 {
     yajl_gen_map_close(json);
     yajl_gen_free(json);
-    putchar('\n');
+    fputc('\n', out);
 }
 
 static void json_key(yajl_gen json, const char *key)
@@ -52,6 +53,30 @@ void json_number(yajl_gen json, const char *key, uint64_t value)
 
     json_key(json, key);
     yajl_gen_number(json, digits, (size_t)length);
+}
+
+void json_signed(yajl_gen json, const char *key, int64_t value)
+{
+    json_key(json, key);
+    yajl_gen_integer(json, value);
+}
+
+void json_real(yajl_gen json, const char *key, double value)
+{
+    const struct short_text digits = shortest_real(value);
+
+    if (isfinite(value)) {
+        json_key(json, key);
+        yajl_gen_number(json, digits.text, strlen(digits.text));
+    } else {
+        json_string(json, key, digits.text);
+    }
+}
+
+void json_null(yajl_gen json, const char *key)
+{
+    json_key(json, key);
+    yajl_gen_null(json);
 }
 
 void json_string(yajl_gen json, const char *key, const char *value)

@@ -1,12 +1,11 @@
 #include "sim/cli/options.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
 
 enum {
@@ -15,31 +14,12 @@ enum {
     MOST_SECONDS = 1000000,
 };
 
-static bool read_number(const char *text, uint64_t *number)
-{
-    static const char units[] = "KMG";
-    char *end = NULL;
-
-    if (!isdigit((unsigned char)text[0])) {
-        return false;
-    }
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    if (errno != 0 || *end == '\0') {
-        return errno == 0;
-    }
-    const char *const unit = strchr(units, toupper((unsigned char)*end));
-
-    return unit && end[1] == '\0' &&
-           !__builtin_mul_overflow(*number, KIB << 10 * (unit - units), number);
-}
-
 static bool set_number(const struct option_spec *option, const char *label, const char *text,
                        struct error *error)
 {
     uint64_t number = 0;
 
-    if (!read_number(text, &number) || number < option->least || number > option->most) {
+    if (!parse_size(text, &number) || number < option->least || number > option->most) {
         return FAIL(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                     label, option->least, option->most, text);
     }
@@ -87,6 +67,18 @@ static bool set_choice(const struct option_spec *option, const char *label, cons
     return FAIL(error, "%s must be %s, not '%s'", label, list_choices(option).text, text);
 }
 
+static bool add_word(struct word_list *list, const char *word, struct error *error)
+{
+    const char **const words = reallocarray(list->words, list->count + 1, sizeof *words);
+
+    if (!words) {
+        return FAIL(error, "out of memory");
+    }
+    list->words = words;
+    words[list->count++] = word;
+    return true;
+}
+
 static bool set_value(const struct option_spec *option, const char *label, const char *text,
                       struct error *error)
 {
@@ -97,33 +89,17 @@ static bool set_value(const struct option_spec *option, const char *label, const
         return set_choice(option, label, text, error);
     case OPTION_SECONDS:
         return set_seconds(option, label, text, error);
+    case OPTION_TEXT:
+        *option->text = text;
+        return true;
+    case OPTION_WORDS:
+        return add_word(option->words, text, error);
     case OPTION_FLAG:
         break;
     }
     *option->value = strcmp(text, "1") == 0;
     return *option->value || strcmp(text, "0") == 0 ||
            FAIL(error, "%s must be 0 or 1, not '%s'", label, text);
-}
-
-static size_t edit_distance(const char *typed, size_t typed_length, const char *name)
-{
-    const size_t length = strlen(name);
-    size_t row[LONGEST_NAME + 1];
-
-    for (size_t column = 0; column <= length; column++) {
-        row[column] = column;
-    }
-    for (size_t line = 0; line < typed_length; line++) {
-        size_t diagonal = row[0]++;
-
-        for (size_t column = 1; column <= length; column++) {
-            const size_t replaced = diagonal + (typed[line] != name[column - 1]);
-
-            diagonal = row[column];
-            row[column] = min64(replaced, min64(row[column], row[column - 1]) + 1);
-        }
-    }
-    return row[length];
 }
 
 static const struct option_spec *find_long(const struct option_spec *options, const char *name,
@@ -220,23 +196,29 @@ static bool read_words(const struct command_line *line, int argc, char **argv, s
             return FAIL(error, "'%s' is not expected here; see --help", argv[index]);
         } else if (!set_value(operand, operand->name, argv[index], error)) {
             return false;
-        } else {
+        } else if (operand->kind != OPTION_WORDS) {
             operand = NULL;
         }
     }
-    return !operand || FAIL(error, "%s is missing: %s", operand->name, list_choices(operand).text);
+    if (!operand || (operand->kind == OPTION_WORDS && operand->words->count > 0)) {
+        return true;
+    }
+    return FAIL(error, "%s is missing: %s", operand->name,
+                operand->choices ? list_choices(operand).text : operand->help);
 }
 
 static void print_option(const struct option_spec *option)
 {
-    static const char *const placeholders[] = {"", " N", " NAME", " SECONDS"};
+    static const char *const placeholders[] = {"", "N", "NAME", "SECONDS"};
+    const char *const placeholder =
+        option->placeholder ? option->placeholder : placeholders[option->kind];
     int width = printf("  ");
 
     if (option->letter) {
         width += printf("-%c, ", option->letter);
     }
-    width += printf("--%s%s", option->name, placeholders[option->kind]);
-    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+    width += printf("--%s%s%s", option->name, *placeholder ? " " : "", placeholder);
+    printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - 1 - width : 0, "", option->help);
     if (option->kind == OPTION_CHOICE) {
         printf("%*s  %s\n", HELP_COLUMN, "", list_choices(option).text);
     }

@@ -14,6 +14,14 @@ enum option_kind {
     OPTION_NUMBER,  /* may end in K, M or G */
     OPTION_CHOICE,  /* gives the position among the choices */
     OPTION_SECONDS, /* may have a fraction; gives milliseconds */
+    OPTION_TEXT,    /* gives the word itself */
+    OPTION_WORDS,   /* may be given many times */
+};
+
+/* Zero it first, and free `words` in the end. */
+struct word_list {
+    const char **words;
+    size_t count;
 };
 
 struct option_spec {
@@ -22,6 +30,9 @@ struct option_spec {
     enum option_kind kind;
     char letter;
     uint64_t *value;
+    const char **text;
+    struct word_list *words;
+    const char *placeholder; /* what the help calls a text or word */
     uint64_t least;
     uint64_t most;
     const char *const *choices; /* ending in NULL */
@@ -51,6 +62,29 @@ static inline struct option_spec choice_option(const char *name, const char *hel
         .name = name, .help = help, .kind = OPTION_CHOICE, .value = value, .choices = choices};
 }
 
+static inline struct option_spec text_option(const char *name, const char *placeholder,
+                                             const char *help, const char **text)
+{
+    return (struct option_spec){
+        .name = name, .help = help, .kind = OPTION_TEXT, .text = text, .placeholder = placeholder};
+}
+
+static inline struct option_spec words_option(const char *name, const char *placeholder,
+                                              const char *help, struct word_list *words)
+{
+    return (struct option_spec){.name = name,
+                                .help = help,
+                                .kind = OPTION_WORDS,
+                                .words = words,
+                                .placeholder = placeholder};
+}
+
+static inline struct option_spec with_variable(const char *variable, struct option_spec option)
+{
+    option.variable = variable;
+    return option;
+}
+
 static inline struct option_spec with_letter(char letter, struct option_spec option)
 {
     option.letter = letter;
@@ -61,7 +95,7 @@ struct command_line {
     const char *usage; /* printed above the options */
     const char *examples;
     const struct option_spec *options;
-    const struct option_spec *operand; /* the one word that is no option, if there is one */
+    const struct option_spec *operand; /* the word or words that are no option, if there are any */
 };
 
 enum parse_result {

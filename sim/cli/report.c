@@ -3,15 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "core/text.h"
 #include "sim/cli/json.h"
-#include "sim/text.h"
-
-static const char *const status_names[] = {
-    [RUN_OK] = "ok",
-    [RUN_WRONG] = "wrong",
-    [RUN_HANG] = "hang",
-    [RUN_ERROR] = "error",
-};
 
 static const char *const message_names[] = {
     [MESSAGE_EAGER] = "eager",
@@ -40,10 +33,10 @@ static struct short_text digest_of(const struct outcome *outcome)
 
 static void print_heading(const struct report *report)
 {
-    const struct job_call *const call = &report->job->calls[0];
+    const struct job_call *const call = &report->job->steps[0].call;
     const uint32_t ranks = report->runs[0].ranks;
 
-    printf("%s", job_operation_name(call->operation));
+    printf("%s", job_call_name(call));
     if (job_call_has_data(call)) {
         printf(" of %s %s%s", grouped(call->count).text, cclo_type_name(call->type),
                call->compress ? " (float16 on the wire)" : "");

@@ -1,11 +1,11 @@
 /* `cclosim run` */
 #include <stdlib.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/report.h"
 #include "sim/cli/run_options.h"
 #include "sim/run/runner.h"
-#include "sim/text.h"
 
 static void say_faults(const struct testbed *testbed, const struct report *report)
 {
@@ -29,8 +29,8 @@ static enum exit_status run_and_report(const struct run_plan *plan, struct testb
 {
     const struct job job = {
         .settings = plan->settings,
-        .calls = &plan->call,
-        .call_count = 1,
+        .steps = &(struct step){.call = plan->call},
+        .step_count = 1,
         .seed = plan->seed,
     };
     struct report report = {

@@ -3,15 +3,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "host/device.h"
 #include "sim/cli/cli.h"
-#include "sim/text.h"
 
 #define NOT_GIVEN UINT64_MAX
 
 enum {
     MOST_RUNS = 100000,
-    TYPE_COUNT = CCLO_INT64 + 1,
 };
 
 static const char USAGE[] =
@@ -27,14 +26,6 @@ static const char EXAMPLES[] =
     "  cclosim run bcast --ranks 5 --root 2 --wire-dtype float16 --traffic\n"
     "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n";
 
-static const enum operation operations[] = {
-    OP_NOP,    OP_COPY,      OP_COMBINE,   OP_SENDRECV,       OP_BCAST,   OP_SCATTER,  OP_GATHER,
-    OP_REDUCE, OP_ALLGATHER, OP_ALLREDUCE, OP_REDUCE_SCATTER, OP_BARRIER, OP_ALLTOALL,
-};
-
-static const char *const function_names[] = {"sum", "max", NULL};
-static const char *const placement_names[] = {"card",     "host",  "src-host",
-                                              "dst-host", "mixed", NULL};
 static const char *const topology_names[] = {"star", NULL};
 static const char *const engine_names[] = {"model", NULL};
 
@@ -64,8 +55,6 @@ struct values {
 
 static enum parse_result read_values(int argc, char **argv, struct values *values)
 {
-    const char *operation_names[ARRAY_LENGTH(operations) + 1] = {NULL};
-    const char *type_names[TYPE_COUNT + 1] = {NULL};
     const struct option_spec operand = choice_option("OP", "", &values->operation, operation_names);
     const struct option_spec options[] = {
         number_option("ranks", "how many cards (2)", &values->ranks, 1, MAX_RANKS),
@@ -101,12 +90,6 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
         {0},
     };
 
-    for (size_t index = 0; index < ARRAY_LENGTH(operations); index++) {
-        operation_names[index] = job_operation_name(operations[index]);
-    }
-    for (size_t index = 0; index < TYPE_COUNT; index++) {
-        type_names[index] = cclo_type_name((enum cclo_type)index);
-    }
     return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
 }
 
@@ -117,7 +100,7 @@ static bool has_root(enum operation operation)
 
 static bool plan_call(const struct values *values, struct job_call *call, struct error *error)
 {
-    const enum operation operation = operations[values->operation];
+    const enum operation operation = named_operations[values->operation];
 
     *call = (struct job_call){
         .operation = operation,

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/json.h"
 #include "sim/cli/serving.h"
-#include "sim/text.h"
 
 static const char USAGE[] =
     "usage: cclosim serve [OPTIONS]\n"

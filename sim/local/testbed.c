@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/text.h"
 #include "sim/hang.h"
-#include "sim/text.h"
 
 #define HOST_BARRIER_TIME (10000 * PS_PER_NS)
 

@@ -22,8 +22,7 @@ static void check_chunk(struct trial *trial, uint32_t call, uint32_t rank, uint6
         reference_describe(&reference, expected, elements, position, description,
                            sizeof description);
         outcome_fail(trial->outcome, RUN_WRONG, "rank %u: element %" PRIu64 " of %s's result %s",
-                     rank, first + position, job_operation_name(reference.call.operation),
-                     description);
+                     rank, first + position, job_call_name(&reference.call), description);
     }
 }
 
@@ -83,7 +82,7 @@ static void check_input(struct trial *trial, uint32_t call, uint32_t input,
         trial->outcome->each[rank].wrong += changed;
         outcome_fail(trial->outcome, RUN_WRONG,
                      "rank %u: %s changed %" PRIu64 " elements of its input", rank,
-                     job_operation_name(reference.call.operation), changed);
+                     job_call_name(&reference.call), changed);
     }
 }
 
@@ -92,7 +91,7 @@ void check_results(struct trial *trial, uint32_t call)
     for (uint64_t first = 0; check_chunks_at(trial, call, first); first += REFERENCE_CHUNK) {
     }
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
-        const struct shape shape = shape_of(&trial->job->calls[call], rank, trial->ranks);
+        const struct shape shape = shape_of(&trial->job->steps[call].call, rank, trial->ranks);
         const struct part *const part = part_of(trial, call, rank);
 
         check_input(trial, call, rank, part->source, shape.source);

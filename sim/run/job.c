@@ -1,5 +1,19 @@
 #include "sim/run/job.h"
 
+const char *const function_names[] = {"sum", "max", NULL};
+const char *const placement_names[] = {"card", "host", "src-host", "dst-host", "mixed", NULL};
+const char *const type_names[] = {"float16", "float32", "float64", "int32", "int64", NULL};
+
+const char *const operation_names[] = {
+    "nop",    "copy",      "combine",   "sendrecv",       "bcast",   "scatter",  "gather",
+    "reduce", "allgather", "allreduce", "reduce_scatter", "barrier", "alltoall", NULL,
+};
+
+const enum operation named_operations[] = {
+    OP_NOP,    OP_COPY,      OP_COMBINE,   OP_SENDRECV,       OP_BCAST,   OP_SCATTER,  OP_GATHER,
+    OP_REDUCE, OP_ALLGATHER, OP_ALLREDUCE, OP_REDUCE_SCATTER, OP_BARRIER, OP_ALLTOALL,
+};
+
 struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks)
 {
     const uint64_t one = call->count;
@@ -12,7 +26,12 @@ struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks
         return (struct shape){.source = one, .result = one};
     case OP_COMBINE:
         return (struct shape){.source = one, .second = one, .result = one};
-    case OP_SENDRECV:
+    case OP_RECV:
+        return (struct shape){.result = one};
+    case OP_SEND:
+        if (call->has_peer) {
+            return (struct shape){.source = one};
+        }
         return (struct shape){.source = rank == 0 ? one : 0, .result = rank + 1 == ranks ? one : 0};
     case OP_BCAST:
         return is_root ? (struct shape){.source = one} : (struct shape){.result = one};
@@ -38,7 +57,9 @@ bool job_call_has_data(const struct job_call *call)
     return call->operation != OP_NOP && call->operation != OP_BARRIER;
 }
 
-const char *job_operation_name(enum operation operation)
+const char *job_call_name(const struct job_call *call)
 {
-    return operation == OP_SENDRECV ? "sendrecv" : operation_name(operation);
+    const bool is_pair = call->operation == OP_SENDRECV && !call->has_peer;
+
+    return is_pair ? "sendrecv" : operation_name(call->operation);
 }

@@ -1,8 +1,9 @@
-/* What `cclosim run` is asked to do: calls that every rank makes in turn, on made-up inputs. */
+/* One run of a program: it opens the cards, its ranks take their steps, and it closes them. */
 #ifndef SIM_RUN_JOB_H
 #define SIM_RUN_JOB_H
 
 #include "core/registers.h"
+#include "core/time.h"
 #include "host/cclo.h"
 
 enum placement {
@@ -13,26 +14,106 @@ enum placement {
     PLACE_MIXED, /* even ranks have all in host memory */
 };
 
-/* As a job's operation, OP_SEND is a send from rank 0 with its recv on the last rank. */
+/* Without `has_peer`, OP_SEND is a send from the first rank with its recv on the last. */
 #define OP_SENDRECV OP_SEND
 
+enum input_kind {
+    INPUT_RANDOM, /* picked by the seed */
+    INPUT_RAMP,   /* element i of rank r is `start` + i * `step` + r * `per_rank` */
+    INPUT_GIVEN,
+};
+
+struct input {
+    enum input_kind kind;
+    int32_t start;
+    int32_t step;
+    int32_t per_rank;
+    const void *const *given; /* for each rank, its source as elements of the call's type */
+};
+
+/* Ranks here are those of the call's communicator. */
 struct job_call {
     enum operation operation;
-    uint32_t root;
+    uint32_t root; /* or the peer */
     uint32_t count;
     enum cclo_function function;
     enum cclo_type type;
     bool compress;
     enum placement placement;
+    bool has_peer; /* a send or recv on its own */
+    uint32_t tag;
+    struct input input;
+};
+
+/* Distinct ranks of the world. An empty list stands for all. */
+struct rank_list {
+    const uint32_t *ranks;
+    uint32_t count;
+};
+
+/* What can be seen of a rank, between two steps. */
+enum quantity {
+    QUANTITY_WRONG,   /* wrong elements of the rank's latest call that has data */
+    QUANTITY_ELEMENT, /* element `index` of that call's result */
+    QUANTITY_CYCLES,  /* of its latest call */
+    QUANTITY_INBOUND, /* the world's sequence numbers for peer `index` */
+    QUANTITY_OUTBOUND,
+    QUANTITY_RX_STATUS, /* the entry of rx buffer `index` */
+    QUANTITY_RX_LENGTH,
+    QUANTITY_RX_TAG,
+    QUANTITY_RX_SEQUENCE,
+    QUANTITY_RX_SOURCE,
+    QUANTITY_HOST_READS, /* the card's transfers since it was programmed */
+    QUANTITY_HOST_WRITES,
+    QUANTITY_CARD_READS,
+    QUANTITY_CARD_WRITES,
+    QUANTITY_COUNT,
+};
+
+struct expected_value {
+    enum quantity quantity;
+    uint32_t rank;
+    uint32_t index;
+    double value;
+    uint32_t line; /* of the file that it came from, or 0 */
+};
+
+/* Each but the first two begins once all ranks have taken their earlier steps. */
+enum step_kind {
+    STEP_CALL,
+    STEP_DELAY,
+    STEP_HOST_BARRIER,
+    STEP_RESET,     /* the driver closes its card, and sets it up afresh */
+    STEP_REPROGRAM, /* likewise, with the bitstream loaded in between */
+    STEP_EXPECT,
+};
+
+struct step {
+    enum step_kind kind;
+    struct rank_list ranks; /* who takes it; by default all, or all of a call's communicator */
+    picoseconds duration;   /* of a delay, or from the start of a call until the kill */
+
+    /*
+     * A rank's nth collective in a communicator meets the nth of the others, and its nth send to a
+     * peer that peer's nth recv from it. So the parts of one call may be different steps.
+     */
+    struct job_call call;
+    struct rank_list comm; /* by default the world */
+    bool is_killed;        /* the program dies during the call, and its card is left as it is */
+
+    const struct expected_value *expected;
+    uint32_t expected_count;
 };
 
 struct job {
     struct cclo_settings settings;
-    const struct job_call *calls;
-    uint32_t call_count;
+    const struct step *steps;
+    uint32_t step_count;
     uint64_t seed;
-    bool barrier_between_calls;
     uint32_t longest_delay_ns; /* each rank dawdles for a seeded time before each call */
+    uint64_t page_bytes;       /* each buffer has pages of its own; 0 is 4 KiB */
+    bool tolerates_findings;   /* otherwise a monitor's finding makes the run an error */
+    bool keeps_results;        /* of the last call, in the outcome */
 };
 
 /* How many elements of each buffer a rank uses. Bcast's is a source at the root, else a result. */
@@ -45,6 +126,13 @@ struct shape {
 struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks);
 
 bool job_call_has_data(const struct job_call *call);
-const char *job_operation_name(enum operation operation);
+const char *job_call_name(const struct job_call *call);
+
+/* What people call these. Each list ends in NULL. */
+extern const char *const function_names[];  /* by enum cclo_function */
+extern const char *const placement_names[]; /* by enum placement */
+extern const char *const type_names[];      /* by enum cclo_type */
+extern const char *const operation_names[]; /* those of `cclosim run`; see named_operations */
+extern const enum operation named_operations[];
 
 #endif

@@ -2,7 +2,11 @@
 #ifndef SIM_RUN_OUTCOME_H
 #define SIM_RUN_OUTCOME_H
 
+#include "core/array.h"
+#include "model/errata/errata.h"
+#include "sim/findings.h"
 #include "sim/local/testbed.h"
+#include "sim/run/job.h"
 
 enum run_status {
     RUN_OK,
@@ -14,6 +18,7 @@ enum run_status {
 struct rank_outcome {
     uint64_t wrong;  /* elements of results that are wrong, and of inputs that have changed */
     uint32_t cycles; /* of the last call */
+    void *result;    /* its elements, if the job keeps them */
 };
 
 /* Kept if the testbed logs messages. Sequence numbers are at [rank * ranks + peer]. */
@@ -23,9 +28,22 @@ struct traffic {
     uint32_t *outbound;
 };
 
+/* What was found for one expected value. */
+struct observation {
+    const struct expected_value *expected;
+    bool exists; /* there was such a peer, buffer, call or element */
+    double value;
+};
+
+static inline bool observation_agrees(const struct observation *observation)
+{
+    return observation->exists && observation->value == observation->expected->value;
+}
+
 struct outcome {
     enum run_status status;
-    struct error cause; /* of the first fault; for a hang, see the testbed */
+    struct error cause; /* of the first fault */
+    char *hang;         /* the explanation, if the run hung */
     uint32_t ranks;
     struct rank_outcome *each;
     picoseconds time; /* of the last call: from its first start to its last end */
@@ -33,11 +51,20 @@ struct outcome {
     struct packet_counts packets;
     uint64_t written_bytes;
     struct traffic traffic;
+
+    errata_set errata; /* what the real design would get wrong in this run */
+    struct findings findings;
+
+    /* One for each expected value, in order. Steps that the run did not reach see how it ended. */
+    ARRAY_OF(struct observation) observations;
 };
 
 /* Keeps the first fault. */
 void outcome_fail(struct outcome *outcome, enum run_status status, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* By enum run_status, and then NULL. */
+extern const char *const status_names[];
 
 void outcome_destroy(struct outcome *outcome);
 

@@ -41,7 +41,7 @@ static enum cclo_status create_input(const struct trial *trial, uint32_t call, u
 
 static enum cclo_status create_buffers(const struct trial *trial, uint32_t index, uint32_t rank)
 {
-    const struct job_call *const call = &trial->job->calls[index];
+    const struct job_call *const call = &trial->job->steps[index].call;
     const struct shape shape = shape_of(call, rank, trial->ranks);
     struct part *const part = part_of(trial, index, rank);
     enum cclo_status status = create_input(trial, index, rank, shape.source, &part->source);
@@ -75,7 +75,7 @@ void program_prepare(struct host *host, void *argument)
     enum cclo_status status =
         cclo_open_device(&host->device, &trial->job->settings, &trial->libraries[rank]);
 
-    for (uint32_t call = 0; status == CCLO_OK && call < trial->job->call_count; call++) {
+    for (uint32_t call = 0; status == CCLO_OK && call < trial->job->step_count; call++) {
         status = create_buffers(trial, call, rank);
     }
     note_status(trial, host, status);
@@ -179,7 +179,7 @@ void program_make_calls(struct host *host, void *argument)
 
     for (uint32_t index = trial->first_call; status == CCLO_OK && index < trial->end_call;
          index++) {
-        const struct job_call *const call = &trial->job->calls[index];
+        const struct job_call *const call = &trial->job->steps[index].call;
         struct part *const part = part_of(trial, index, rank);
 
         if (takes_part(call, rank, trial->ranks)) {

@@ -7,7 +7,8 @@
 
 struct reference reference_of(const struct trial *trial, uint32_t call)
 {
-    return (struct reference){trial->job->calls[call], trial->ranks, random_at(trial->seed, call)};
+    return (struct reference){trial->job->steps[call].call, trial->ranks,
+                              random_at(trial->seed, call)};
 }
 
 static bool run_phase(struct trial *trial, host_program *program)
@@ -20,8 +21,8 @@ static bool run_phase(struct trial *trial, host_program *program)
 
 static bool make_calls(struct trial *trial)
 {
-    const uint32_t count = trial->job->call_count;
-    const uint32_t at_once = trial->job->barrier_between_calls ? 1 : count;
+    const uint32_t count = trial->job->step_count;
+    const uint32_t at_once = 1;
 
     for (trial->first_call = 0; trial->first_call < count; trial->first_call += at_once) {
         trial->end_call = trial->first_call + at_once;
@@ -34,7 +35,7 @@ static bool make_calls(struct trial *trial)
 
 static void record_times(struct trial *trial)
 {
-    const uint32_t calls = trial->job->call_count;
+    const uint32_t calls = trial->job->step_count;
     picoseconds first_start = NEVER;
     picoseconds last_end = 0;
 
@@ -128,7 +129,7 @@ static bool run_trial(struct trial *trial)
 
     XXH3_64bits_reset(trial->digest);
     if (run_phase(trial, program_prepare) && make_calls(trial)) {
-        for (uint32_t call = 0; trial->has_payload && call < trial->job->call_count; call++) {
+        for (uint32_t call = 0; trial->has_payload && call < trial->job->step_count; call++) {
             check_results(trial, call);
         }
         check_cards(trial);
@@ -155,7 +156,7 @@ bool run_job(struct testbed *testbed, const struct job *job, uint32_t run, struc
         .outcome = outcome,
         .digest = XXH3_createState(),
         .libraries = calloc(ranks, sizeof(struct cclo *)),
-        .parts = calloc((size_t)job->call_count * ranks, sizeof(struct part)),
+        .parts = calloc((size_t)job->step_count * ranks, sizeof(struct part)),
     };
 
     *outcome = (struct outcome){.ranks = ranks, .each = calloc(ranks, sizeof *outcome->each)};

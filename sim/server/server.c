@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "core/text.h"
 #include "sim/server/state.h"
-#include "sim/text.h"
 
 enum {
     EVENTS_PER_TURN = 20000, /* about a millisecond, so that a long call keeps nobody waiting */

@@ -1,9 +1,9 @@
 /* Explains calls that have stood still for a while, and fails them if the server was asked to. */
 #include <stdlib.h>
 
+#include "core/text.h"
 #include "sim/hang.h"
 #include "sim/server/state.h"
-#include "sim/text.h"
 
 #define QUIET_NS (1000 * NS_PER_MS)
 #define WATCH_NS (50 * NS_PER_MS)

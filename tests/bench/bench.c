@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "core/text.h"
 #include "sim/run/runner.h"
-#include "sim/text.h"
 
 enum {
     REPEATS = 5
@@ -219,7 +219,8 @@ static void bench_memory(const char *name, struct cclo_settings settings)
     const struct cluster_config config = cluster_default_config(256);
     const struct job_call call = {
         .operation = OP_ALLREDUCE, .count = MIB / 4, .type = CCLO_FLOAT32};
-    const struct job job = {.settings = settings, .calls = &call, .call_count = 1};
+    const struct job job = {
+        .settings = settings, .steps = &(struct step){.call = call}, .step_count = 1};
     struct outcome outcome;
 
     forget_peak();

@@ -93,8 +93,9 @@ static void assert_sends(const struct example *example)
                                   .root = example->root,
                                   .count = example->count,
                                   .type = CCLO_INT32};
-    const struct job job = {
-        .settings = {4, 128, 512, example->segment_bytes, 0}, .calls = &call, .call_count = 1};
+    const struct job job = {.settings = {4, 128, 512, example->segment_bytes, 0},
+                            .steps = &(struct step){.call = call},
+                            .step_count = 1};
     struct testbed *const testbed = testbed_create(&config, true);
 
     /* A second run on the same cards must send just the same. */

@@ -8,14 +8,27 @@
 
 #define PICK(random, choices) ((choices)[random_below(random, ARRAY_LENGTH(choices))])
 
+static uint32_t list_steps(const struct test_job *job, struct step *steps)
+{
+    uint32_t count = 0;
+
+    for (uint32_t index = 0; index < job->call_count; index++) {
+        if (index > 0 && job->barrier_between_calls) {
+            steps[count++] = (struct step){.kind = STEP_HOST_BARRIER};
+        }
+        steps[count++] = (struct step){.call = job->calls[index]};
+    }
+    return count;
+}
+
 struct verdict run_test_job(const struct test_job *job)
 {
+    struct step steps[2 * MOST_CALLS];
     const struct job plan = {
         .settings = job->settings,
-        .calls = job->calls,
-        .call_count = job->call_count,
+        .steps = steps,
+        .step_count = list_steps(job, steps),
         .seed = job->seed,
-        .barrier_between_calls = job->barrier_between_calls,
         .longest_delay_ns = job->longest_delay_ns,
     };
     struct testbed *const testbed = testbed_create(&job->cluster, false);
@@ -50,8 +63,8 @@ void print_job(const struct test_job *job)
         const struct job_call *const call = &job->calls[index];
 
         print_error("  %s of %u %s, root %u, function %d, compress %d, placement %d\n",
-                    job_operation_name(call->operation), call->count, cclo_type_name(call->type),
-                    call->root, call->function, call->compress, call->placement);
+                    job_call_name(call), call->count, cclo_type_name(call->type), call->root,
+                    call->function, call->compress, call->placement);
     }
 }
 

@@ -1,0 +1,182 @@
+#include "core/file.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/array.h"
+
+enum {
+    READ_BYTES = 64 * KIB
+};
+
+static bool read_stream(FILE *stream, size_t most_bytes, struct contents *contents)
+{
+    size_t capacity = 0;
+
+    do {
+        if (!array_reserve(&contents->bytes, &capacity, contents->length + READ_BYTES + 1, 1)) {
+            return false;
+        }
+        contents->length += fread(contents->bytes + contents->length, 1, READ_BYTES, stream);
+        contents->bytes[contents->length] = '\0';
+    } while (!feof(stream) && !ferror(stream) && contents->length <= most_bytes);
+    return !ferror(stream);
+}
+
+bool file_read(const char *path, size_t most_bytes, struct contents *contents, struct error *error)
+{
+    FILE *const stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+
+    *contents = (struct contents){0};
+    const bool is_read = stream && read_stream(stream, most_bytes, contents);
+    const int cause = errno;
+
+    if (stream && stream != stdin) {
+        fclose(stream);
+    }
+    if (is_read && contents->length <= most_bytes) {
+        return true;
+    }
+    free(contents->bytes);
+    *contents = (struct contents){0};
+    return is_read ? FAIL(error, "%s is longer than the limit of %zu MiB", path, most_bytes / MIB)
+                   : FAIL(error, "cannot read %s: %s", path, strerror(cause));
+}
+
+static bool starts_with(const struct contents *contents, const char *mark)
+{
+    return strncmp(contents->bytes, mark, strlen(mark)) == 0;
+}
+
+static bool convert_utf16(const char *path, struct contents *contents, struct error *error)
+{
+    size_t room = 2 * contents->length;
+    char *const converted = calloc(room + 1, 1);
+    char *to = converted;
+    char *from = contents->bytes;
+    size_t left = contents->length;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    const bool can_convert = (intptr_t)converter != -1;
+    const bool ok = converted && can_convert && iconv(converter, &from, &left, &to, &room) == 0;
+
+    if (can_convert) {
+        iconv_close(converter);
+    }
+    if (!ok) {
+        free(converted);
+        return FAIL(error, "%s starts as UTF-16, but cannot be read as that", path);
+    }
+    free(contents->bytes);
+    *contents = (struct contents){converted, (size_t)(to - converted)};
+    return true;
+}
+
+bool file_decode_text(const char *path, struct contents *contents, struct error *error)
+{
+    static const char utf8_mark[] = "\xEF\xBB\xBF";
+    const bool is_utf16 = starts_with(contents, "\xFF\xFE") || starts_with(contents, "\xFE\xFF");
+
+    if (is_utf16 && !convert_utf16(path, contents, error)) {
+        return false;
+    }
+    if (memchr(contents->bytes, '\0', contents->length)) {
+        return FAIL(error, "%s is not text: it has zero bytes. Save it as UTF-8", path);
+    }
+    const char *from = contents->bytes + (starts_with(contents, utf8_mark) ? strlen(utf8_mark) : 0);
+    char *to = contents->bytes;
+
+    for (; *from; from++) {
+        if (*from != '\r') {
+            *to++ = *from;
+        } else if (from[1] != '\n') {
+            *to++ = '\n';
+        }
+    }
+    *to = '\0';
+    contents->length = (size_t)(to - contents->bytes);
+    return true;
+}
+
+/* Beside the file that a link leads to, so that the link stays. */
+static FILE *open_temporary(struct output_file *file)
+{
+    char *temporary_path = NULL;
+
+    file->path = realpath(file->name, NULL);
+    file->path = file->path ? file->path : strdup(file->name);
+    if (!file->path || asprintf(&temporary_path, "%s.%d.part", file->path, getpid()) < 0) {
+        return NULL;
+    }
+    FILE *const stream = fopen(temporary_path, "wx");
+
+    if (stream) {
+        file->temporary_path = temporary_path;
+    } else {
+        free(temporary_path);
+    }
+    return stream;
+}
+
+bool output_open(struct output_file *file, const char *path, struct error *error)
+{
+    struct stat status;
+
+    *file = (struct output_file){.name = path};
+    if (strcmp(path, "-") == 0) {
+        file->stream = stdout;
+    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        file->stream = fopen(path, "w");
+    } else {
+        file->stream = open_temporary(file);
+    }
+    if (!file->stream) {
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+        output_abandon(file);
+        return false;
+    }
+    return true;
+}
+
+bool output_finish(struct output_file *file, struct error *error)
+{
+    bool ok = fflush(file->stream) == 0 && !ferror(file->stream);
+
+    if (file->stream != stdout) {
+        ok &= fclose(file->stream) == 0;
+    }
+    file->stream = NULL;
+    if (ok && file->temporary_path) {
+        ok = rename(file->temporary_path, file->path) == 0;
+    }
+    if (!ok) {
+        error_set(error, "cannot write %s: %s", file->name, strerror(errno));
+    }
+    output_abandon(file);
+    return ok;
+}
+
+void output_abandon(struct output_file *file)
+{
+    if (file->stream && file->stream != stdout) {
+        fclose(file->stream);
+    }
+    if (file->temporary_path) {
+        unlink(file->temporary_path);
+    }
+    free(file->path);
+    free(file->temporary_path);
+    *file = (struct output_file){0};
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -1,0 +1,110 @@
+#include "core/text.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/util.h"
+
+enum {
+    LONGEST_NAME = 63
+};
+
+struct short_text grouped(uint64_t number)
+{
+    struct short_text result = {{0}};
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    char *next = result.text;
+
+    for (int index = 0; index < length; index++) {
+        if (index > 0 && (length - index) % 3 == 0) {
+            *next++ = ',';
+        }
+        *next++ = digits[index];
+    }
+    return result;
+}
+
+struct short_text hex_digest(uint64_t digest)
+{
+    struct short_text result;
+
+    snprintf(result.text, sizeof result.text, "%016" PRIx64, digest);
+    return result;
+}
+
+struct short_text shortest_real(double value)
+{
+    struct short_text result = {"nan"};
+
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, value);
+        if (strtod(result.text, NULL) == value) {
+            break;
+        }
+    }
+    return result;
+}
+
+bool parse_size(const char *text, uint64_t *number)
+{
+    static const char units[] = "KMG";
+    char *end = NULL;
+
+    if (!isdigit((unsigned char)text[0])) {
+        return false;
+    }
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (errno != 0 || *end == '\0') {
+        return errno == 0;
+    }
+    const char *const unit = strchr(units, toupper((unsigned char)*end));
+
+    return unit && end[1] == '\0' &&
+           !__builtin_mul_overflow(*number, KIB << 10 * (unit - units), number);
+}
+
+size_t edit_distance(const char *typed, size_t typed_length, const char *name)
+{
+    const size_t length = strlen(name);
+    size_t row[LONGEST_NAME + 1];
+
+    assert(length <= LONGEST_NAME);
+    for (size_t column = 0; column <= length; column++) {
+        row[column] = column;
+    }
+    for (size_t line = 0; line < typed_length; line++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t column = 1; column <= length; column++) {
+            const size_t replaced = diagonal + (typed[line] != name[column - 1]);
+
+            diagonal = row[column];
+            row[column] = min64(replaced, min64(row[column], row[column - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+const char *nearest_name(const char *typed, const char *const *names)
+{
+    const char *nearest = names[0];
+    size_t least_distance = SIZE_MAX;
+
+    for (; *names; names++) {
+        const size_t distance = edit_distance(typed, strlen(typed), *names);
+
+        if (distance < least_distance) {
+            nearest = *names;
+            least_distance = distance;
+        }
+    }
+    return nearest;
+}

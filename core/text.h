@@ -1,0 +1,38 @@
+/* Numbers and names as people read and type them. */
+#ifndef CORE_TEXT_H
+#define CORE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returned by value, so that `grouped(n).text` can be an argument of printf. */
+struct short_text {
+    char text[32];
+};
+
+/* 18204 becomes "18,204". */
+struct short_text grouped(uint64_t number);
+
+/* Sixteen hex digits, as digests are shown. */
+struct short_text hex_digest(uint64_t digest);
+
+/* The fewest digits that read back as the same double. */
+struct short_text shortest_real(double value);
+
+/* The ending of a noun that is counted. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Reads a whole number that may end in K, M or G, as powers of 1024. */
+bool parse_size(const char *text, uint64_t *number);
+
+/* How many characters must be added, dropped or replaced to turn what was typed into the name. */
+size_t edit_distance(const char *typed, size_t typed_length, const char *name);
+
+/* The nearest of the names, which end in NULL. There must be at least one. */
+const char *nearest_name(const char *typed, const char *const *names);
+
+#endif

@@ -1,0 +1,54 @@
+/* A scenario: one cluster, and programs that run on it one after another. */
+#ifndef SIM_SCENARIO_SCENARIO_H
+#define SIM_SCENARIO_SCENARIO_H
+
+#include <stdio.h>
+
+#include "sim/run/outcome.h"
+
+/* What is expected of a run as a whole. Expected values are among its steps. */
+struct expected_outcome {
+    enum run_status status;
+    errata_set errata; /* at least these are predicted */
+    uint32_t monitors; /* a bit for each enum monitor that must report */
+    uint32_t line;
+};
+
+struct scenario_run {
+    const char *name; /* may be NULL */
+    struct job job;
+    struct expected_outcome expected;
+};
+
+/* A zeroed one is empty. */
+struct scenario {
+    const char *title; /* may be NULL */
+    uint32_t ranks;
+    enum revision revision;
+    errata_set enacted;
+    bool enacts_all; /* `enacted` came from "all", and so follows the revision */
+    struct scenario_run *runs;
+    uint32_t run_count;
+    ARRAY_OF(void *) owned; /* all the memory that the above points to */
+};
+
+/* Zeroed memory that lasts as long as the scenario, or NULL. */
+void *scenario_allocate(struct scenario *scenario, size_t count, size_t item_bytes);
+void scenario_destroy(struct scenario *scenario);
+
+/* The default cluster with the scenario's ranks and errata, and exchange memory for its runs. */
+struct cluster_config scenario_cluster(const struct scenario *scenario);
+
+/* Errors give the file and line. Whether or not it succeeds, end with scenario_destroy. */
+bool scenario_read(const char *path, struct scenario *scenario, struct error *error);
+
+/* As YAML that scenario_read turns into the same scenario. */
+bool scenario_write(const struct scenario *scenario, FILE *out, struct error *error);
+
+/* Whether the run went as expected: its status, errata, monitors and every value. */
+bool scenario_run_is_met(const struct scenario_run *run, const struct outcome *outcome);
+
+/* Names an expected value, as in "rank 0's inbound sequence number for rank 1". */
+struct error expected_value_name(const struct expected_value *expected);
+
+#endif
