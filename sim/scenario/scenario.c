@@ -1,0 +1,119 @@
+#include "sim/scenario/scenario.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/device.h"
+
+void *scenario_allocate(struct scenario *scenario, size_t count, size_t item_bytes)
+{
+    void *const memory = calloc(max64(count, 1), item_bytes);
+
+    if (memory && !ARRAY_ADD(&scenario->owned, memory)) {
+        free(memory);
+        return NULL;
+    }
+    return memory;
+}
+
+void scenario_destroy(struct scenario *scenario)
+{
+    for (size_t index = 0; index < scenario->owned.count; index++) {
+        free(scenario->owned.items[index]);
+    }
+    free(scenario->owned.items);
+    *scenario = (struct scenario){0};
+}
+
+static bool is_first_use_of_comm(const struct job *job, uint32_t index)
+{
+    const struct rank_list *const comm = &job->steps[index].comm;
+
+    while (index-- > 0) {
+        const struct rank_list *const earlier = &job->steps[index].comm;
+
+        if (earlier->count == comm->count &&
+            memcmp(earlier->ranks, comm->ranks, comm->count * sizeof *comm->ranks) == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The table of a communicator takes less room than one more entry than it has ranks. */
+static uint32_t exchange_bytes_for(const struct job *job, uint32_t ranks)
+{
+    const struct cclo_settings settings = cclo_complete_settings(job->settings);
+    uint32_t entries = ranks;
+
+    for (uint32_t index = 0; index < job->step_count; index++) {
+        if (job->steps[index].comm.count > 0 && is_first_use_of_comm(job, index)) {
+            entries += job->steps[index].comm.count + 1;
+        }
+    }
+    return device_exchange_bytes_needed(&settings, entries);
+}
+
+struct cluster_config scenario_cluster(const struct scenario *scenario)
+{
+    struct cluster_config config = cluster_default_config(scenario->ranks);
+
+    config.card.revision = scenario->revision;
+    config.card.enacted = scenario->enacted;
+    for (uint32_t run = 0; run < scenario->run_count; run++) {
+        config.card.exchange_bytes = max32(
+            config.card.exchange_bytes, exchange_bytes_for(&scenario->runs[run].job, config.ranks));
+    }
+    return config;
+}
+
+bool scenario_run_is_met(const struct scenario_run *run, const struct outcome *outcome)
+{
+    if (outcome->status != run->expected.status || (run->expected.errata & ~outcome->errata)) {
+        return false;
+    }
+    for (uint32_t monitor = 0; monitor < MONITOR_COUNT; monitor++) {
+        if ((run->expected.monitors >> monitor & 1) && outcome->findings.counts[monitor] == 0) {
+            return false;
+        }
+    }
+    for (size_t index = 0; index < outcome->observations.count; index++) {
+        if (!observation_agrees(&outcome->observations.items[index])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+struct error expected_value_name(const struct expected_value *expected)
+{
+    /* Where there is an index, it follows the words. */
+    static const struct {
+        const char *words;
+        bool has_index;
+    } names[QUANTITY_COUNT] = {
+        [QUANTITY_WRONG] = {"wrong elements", false},
+        [QUANTITY_ELEMENT] = {"result element", true},
+        [QUANTITY_CYCLES] = {"cycles", false},
+        [QUANTITY_INBOUND] = {"inbound sequence number for rank", true},
+        [QUANTITY_OUTBOUND] = {"outbound sequence number for rank", true},
+        [QUANTITY_RX_STATUS] = {"status of rx buffer", true},
+        [QUANTITY_RX_LENGTH] = {"length in rx buffer", true},
+        [QUANTITY_RX_TAG] = {"tag in rx buffer", true},
+        [QUANTITY_RX_SEQUENCE] = {"sequence number in rx buffer", true},
+        [QUANTITY_RX_SOURCE] = {"source of rx buffer", true},
+        [QUANTITY_HOST_READS] = {"reads of host memory", false},
+        [QUANTITY_HOST_WRITES] = {"writes to host memory", false},
+        [QUANTITY_CARD_READS] = {"reads of card memory", false},
+        [QUANTITY_CARD_WRITES] = {"writes to card memory", false},
+    };
+    const char *const words = names[expected->quantity].words;
+    struct error name;
+
+    if (names[expected->quantity].has_index) {
+        error_set(&name, "rank %u's %s %u", expected->rank, words, expected->index);
+    } else {
+        error_set(&name, "rank %u's %s", expected->rank, words);
+    }
+    return name;
+}
