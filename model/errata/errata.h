@@ -77,6 +77,7 @@ struct call_facts {
     uint32_t wire_bytes;
     bool is_compressed; /* any compression flag is set */
     bool has_stream;
+    uint32_t stream_flags; /* which: STREAM_OP0 and STREAM_RESULT of its buffer flags */
 
     /* For each rank: HOST_OP0 and HOST_RESULT of its buffer flags. NULL if not known. */
     const uint16_t *host_flags;
@@ -125,7 +126,10 @@ errata_set errata_predict(const struct call_facts *facts, enum revision revision
 /* Those of the revision that can be enacted. */
 errata_set errata_enactable(enum revision revision);
 
-/* These read names, separated by commas, or "none". An error gives the nearest valid name. */
+/* Finds the erratum of one name. An error gives the nearest valid name. */
+bool erratum_parse(const char *name, enum erratum *erratum, struct error *error);
+
+/* These read names, separated by commas, or "none". */
 bool errata_parse(const char *names, errata_set *set, struct error *error);
 
 /* "all" is errata_enactable. An erratum that cannot be enacted is an error. */
