@@ -1,0 +1,72 @@
+#include "sim/cli/trace_input.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/text.h"
+
+struct trace_reader *cli_open_trace(const char *path)
+{
+    struct error error;
+    struct trace_reader *const reader = trace_reader_open(path, &error);
+
+    if (!reader) {
+        cli_say("%s", error.text);
+    }
+    return reader;
+}
+
+bool cli_trace_is_complete(struct trace_reader *reader)
+{
+    struct error note;
+
+    trace_reader_skip_rest(reader);
+    return trace_reader_ending(reader, &note) == TRACE_WHOLE;
+}
+
+enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status status)
+{
+    struct error note;
+
+    trace_reader_skip_rest(reader);
+    const enum trace_ending ending = trace_reader_ending(reader, &note);
+
+    if (ending != TRACE_WHOLE) {
+        fflush(stdout); /* so that a terminal shows the note last */
+        cli_say("%s", note.text);
+    }
+    trace_reader_close(reader);
+    return ending == TRACE_DAMAGED ? EXIT_USAGE : status;
+}
+
+bool parse_cycle(const char *text, cycle *number)
+{
+    struct short_text digits = {""};
+    size_t length = 0;
+
+    if (!strchr(text, ',')) {
+        return parse_size(text, number);
+    }
+    for (const char *next = text; *next && length + 1 < sizeof digits.text; next++) {
+        if (*next != ',') {
+            digits.text[length++] = *next;
+        }
+    }
+    /* Commas anywhere else may mean a list or a fraction. */
+    return parse_size(digits.text, number) && strcmp(grouped(*number).text, text) == 0;
+}
+
+picoseconds end_of_cycle(const struct trace_header *header, cycle number)
+{
+    return number < NEVER / header->clock_period ? (number + 1) * header->clock_period - 1 : NEVER;
+}
+
+bool cli_check_rank(const struct trace_header *header, uint64_t rank)
+{
+    if (rank >= header->ranks) {
+        cli_say("--rank %" PRIu64 " is not among the trace's ranks, 0 to %u", rank,
+                header->ranks - 1);
+    }
+    return rank < header->ranks;
+}
