@@ -1,0 +1,45 @@
+/* What the readers of a table's forms share. */
+#ifndef SIM_TABLE_FORMS_H
+#define SIM_TABLE_FORMS_H
+
+#include "core/file.h"
+#include "sim/table/table.h"
+
+#define MOST_CELLS (64 * MIB)
+
+/* Part of a text. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+/* The arguments of "%.*s", for a message. */
+#define SHOWN(span) (int)min64((span).length, 40), (span).start
+
+bool span_is(struct span span, const char *text);
+
+/* The other of '.' and ',' may group thousands, and so may a space or an apostrophe. */
+bool cell_parse(struct span text, char decimal_mark, struct cell *cell);
+
+bool table_add(struct table *table, struct cell cell, struct error *error);
+
+/* Takes a name as numpy and torch have them, such as "uint8". Gives false if it is unknown. */
+bool table_state_type(struct table *table, struct span name);
+
+/* For text that stands where a number should. Always gives false. */
+bool table_refuse_text(const struct table *table, size_t line, struct span text,
+                       struct error *error);
+
+bool is_npy(const struct contents *contents);
+bool npy_read(const struct contents *contents, struct table *table, struct error *error);
+
+/* Where the tensor in a text starts, or NULL if there is none. */
+const char *tensor_find(const char *text);
+bool tensor_read(const char *text, const char *start, struct table *table, struct error *error);
+
+bool csv_read(const char *text, struct table *table, struct error *error);
+
+/* The line that `place` is on, counted from 1. */
+size_t line_at(const char *text, const char *place);
+
+#endif
