@@ -199,16 +199,22 @@ static bool blocks_rank(const struct call_facts *first, const struct call_facts 
            early.messages > second->rx_buffers - min64(awaited, second->rx_buffers);
 }
 
+static struct call_facts with_recv_as_send(struct call_facts call)
+{
+    if (call.operation == OP_RECV) {
+        call.operation = OP_SEND;
+        call.stream_flags = call.has_stream ? STREAM_OP0 : 0; /* it does pass the rx buffers */
+    }
+    return call;
+}
+
 bool meets_early_messages_fill_rx_buffers(const struct call_facts *facts)
 {
     if (!facts->overlapped || facts->ranks <= 2 || !is_eager(facts)) {
         return false;
     }
-    struct call_facts first = *facts->overlapped;
+    const struct call_facts first = with_recv_as_send(*facts->overlapped);
 
-    if (first.operation == OP_RECV) {
-        first.operation = OP_SEND;
-    }
     /* Ranks differ only near a root, so those from three before it to two after stand for all. */
     for (uint32_t steps = 0; steps <= 5; steps++) {
         if (blocks_rank(&first, facts, rank_before(facts, facts->root + 2, steps))) {

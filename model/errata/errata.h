@@ -69,8 +69,8 @@ static inline bool errata_has(errata_set set, enum erratum erratum)
 struct call_facts {
     uint32_t operation;
     uint32_t ranks;
-    uint32_t root;   /* 0 if the operation has none; the receiver of a send */
-    uint32_t sender; /* of a send */
+    uint32_t root;   /* 0 if the operation has none; the receiver of a send or recv */
+    uint32_t sender; /* of a send or recv */
     uint32_t count;
     uint32_t function;
     uint32_t element_bytes;

@@ -123,7 +123,7 @@ const struct erratum_entry errata[ERRATUM_COUNT] = {
         .is_in = {[REVISION_MAIN] = true, [REVISION_A0BA7EA] = true},
         .applies = meets_write_keeps_host_flag,
         .condition = "a rendezvous write to card memory by a rank whose own result is in host "
-                     "memory, or that has just written to a peer's: in allgather, alltoall, "
+                     "memory, or that has already written to a peer's: in allgather, alltoall, "
                      "gather, scatter, reduce_scatter, and a bcast or allreduce of at most 3 "
                      "ranks",
         .outcome = "wrong result, in some cases only with bad timing",
