@@ -1,9 +1,9 @@
 #include "sim/scenario/scenario.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "host/device.h"
+#include "sim/scenario/format.h"
 
 void *scenario_allocate(struct scenario *scenario, size_t count, size_t item_bytes)
 {
@@ -27,13 +27,8 @@ void scenario_destroy(struct scenario *scenario)
 
 static bool is_first_use_of_comm(const struct job *job, uint32_t index)
 {
-    const struct rank_list *const comm = &job->steps[index].comm;
-
-    while (index-- > 0) {
-        const struct rank_list *const earlier = &job->steps[index].comm;
-
-        if (earlier->count == comm->count &&
-            memcmp(earlier->ranks, comm->ranks, comm->count * sizeof *comm->ranks) == 0) {
+    for (uint32_t earlier = index; earlier-- > 0;) {
+        if (is_same_list(&job->steps[earlier].comm, &job->steps[index].comm)) {
             return false;
         }
     }

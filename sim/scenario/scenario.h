@@ -42,7 +42,10 @@ struct cluster_config scenario_cluster(const struct scenario *scenario);
 /* Errors give the file and line. Whether or not it succeeds, end with scenario_destroy. */
 bool scenario_read(const char *path, struct scenario *scenario, struct error *error);
 
-/* As YAML that scenario_read turns into the same scenario. */
+/*
+ * As YAML that scenario_read turns into the same scenario, with its settings completed, and with
+ * zeros for what a step does not use. INPUT_GIVEN and `longest_delay_ns` are refused.
+ */
 bool scenario_write(const struct scenario *scenario, FILE *out, struct error *error);
 
 /* Whether the run went as expected: its status, errata, monitors and every value. */

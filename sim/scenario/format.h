@@ -1,0 +1,63 @@
+/* What the reader and the writer of scenarios agree on. docs/scenarios.md describes the format. */
+#ifndef SIM_SCENARIO_FORMAT_H
+#define SIM_SCENARIO_FORMAT_H
+
+#include "sim/scenario/scenario.h"
+
+enum {
+    SCENARIO_VERSION = 1,
+    DEFAULT_SEED = 1,
+};
+
+enum step_key {
+    KEY_OP,
+    KEY_DELAY,
+    KEY_EXPECT,
+    KEY_RANKS,
+    KEY_COMM,
+    KEY_ROOT,
+    KEY_TO,
+    KEY_FROM,
+    KEY_TAG,
+    KEY_COUNT,
+    KEY_DTYPE,
+    KEY_WIRE_DTYPE,
+    KEY_FUNC,
+    KEY_PLACEMENT,
+    KEY_INPUT,
+    KEY_KILL_AFTER,
+    STEP_KEY_COUNT,
+};
+
+/* By enum step_key, and then NULL. */
+extern const char *const step_keys[];
+
+/* Whether a step of this kind and operation has a use for the key. */
+bool step_uses(const struct step *step, enum step_key key);
+
+/* Which of root, to and from gives the call's `root`, if it has one. */
+enum step_key root_key(const struct job_call *call);
+
+const char *step_name(const struct step *step);
+
+bool is_same_list(const struct rank_list *a, const struct rank_list *b);
+
+/* An entry of `state` has a key for each enum quantity, and these. */
+enum state_key {
+    STATE_RANK = QUANTITY_COUNT,
+    STATE_PEER,
+    STATE_RX_BUFFER,
+    STATE_KEY_COUNT,
+};
+
+/* By enum quantity and enum state_key, and then NULL. */
+extern const char *const state_keys[];
+
+/* STATE_PEER or STATE_RX_BUFFER if that is what its index counts, and otherwise STATE_RANK. */
+enum state_key quantity_subject(enum quantity quantity);
+
+/* The names end in NULL. */
+extern const char *const rx_status_words[];
+extern const enum rx_status named_rx_statuses[];
+
+#endif
