@@ -185,6 +185,18 @@ static uint32_t line_at(const struct contents *text, size_t offset)
     return line;
 }
 
+/* The usual causes of bad syntax that are hard to see. */
+static const char *syntax_advice(const char *text)
+{
+    if (strstr(text, "```")) {
+        return "; take out the Markdown fences";
+    }
+    if (strstr(text, "\u00A0")) {
+        return "; the file has no-break spaces, which are no spaces to YAML";
+    }
+    return strchr(text, '\t') ? "; indent with spaces, not tabs" : "";
+}
+
 static bool refuse_syntax(const struct document *document, const yaml_parser_t *parser,
                           const struct contents *text)
 {
@@ -196,11 +208,10 @@ static bool refuse_syntax(const struct document *document, const yaml_parser_t *
                        "%s; save the file as UTF-8 text", problem);
     }
     if (!parser->context) {
-        return FAIL_AT(document, line, "not valid YAML: %s", problem);
+        return FAIL_AT(document, line, "not valid YAML: %s%s", problem, syntax_advice(text->bytes));
     }
     return FAIL_AT(document, line, "not valid YAML: %s, %s from line %zu%s", problem,
-                   parser->context, parser->context_mark.line + 1,
-                   strchr(text->bytes, '\t') ? "; indent with spaces, not tabs" : "");
+                   parser->context, parser->context_mark.line + 1, syntax_advice(text->bytes));
 }
 
 static bool parse(struct document *document, const struct contents *text)

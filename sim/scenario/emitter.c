@@ -3,7 +3,7 @@
 #include <errno.h>
 
 enum {
-    WRAP_AFTER_COLUMN = 72
+    WRAP_AFTER_COLUMN = 76
 };
 
 /* `is_made` is what came of setting up the event. */

@@ -57,7 +57,8 @@ static bool read_value(struct field field, enum quantity quantity, double *value
 static bool add_value(struct reading *reading, struct field field, enum quantity quantity,
                       uint32_t rank, uint32_t index)
 {
-    struct expected_value expected = {quantity, rank, index, .line = field.node->line};
+    struct expected_value expected = {
+        .quantity = quantity, .rank = rank, .index = index, .line = field.node->line};
 
     return read_value(field, quantity, &expected.value) && reading_list_more(reading, field, 1) &&
            (ARRAY_ADD(&reading->values, expected) || FAIL_FIELD(field, "out of memory"));

@@ -9,32 +9,37 @@ enum {
     MOST_OPERATIONS = 32,
 };
 
-/* What `op` can name besides the operations of `cclosim run`. */
-static const struct step other_steps[] = {
-    {.call = {.operation = OP_SEND, .has_peer = true}},
-    {.call = {.operation = OP_RECV, .has_peer = true}},
-    {.kind = STEP_HOST_BARRIER},
-    {.kind = STEP_RESET},
-    {.kind = STEP_REPROGRAM},
-};
-
 static bool read_op(struct field op, struct step *step)
 {
+    static const enum operation halves[] = {OP_SEND, OP_RECV};
+    static const enum step_kind kinds[] = {STEP_HOST_BARRIER, STEP_RESET, STEP_REPROGRAM};
     const char *names[MOST_OPERATIONS] = {NULL};
-    uint32_t operations = 0;
+    uint32_t count = 0;
     uint32_t choice = 0;
 
-    for (; operation_names[operations]; operations++) {
-        names[operations] = operation_names[operations];
+    for (; operation_names[count]; count++) {
+        names[count] = operation_names[count];
     }
-    for (size_t other = 0; other < ARRAY_LENGTH(other_steps); other++) {
-        names[operations + other] = step_name(&other_steps[other]);
+    const uint32_t first_half = count;
+
+    for (size_t index = 0; index < ARRAY_LENGTH(halves); index++) {
+        names[count++] = operation_name(halves[index]);
+    }
+    const uint32_t first_kind = count;
+
+    for (size_t index = 0; index < ARRAY_LENGTH(kinds); index++) {
+        names[count++] = step_name(&(struct step){.kind = kinds[index]});
     }
     if (!field_choice(op, names, &choice)) {
         return false;
     }
-    *step = choice < operations ? (struct step){.call.operation = named_operations[choice]}
-                                : other_steps[choice - operations];
+    if (choice >= first_kind) {
+        step->kind = kinds[choice - first_kind];
+    } else if (choice >= first_half) {
+        step->call = (struct job_call){.operation = halves[choice - first_half], .has_peer = true};
+    } else {
+        step->call.operation = named_operations[choice];
+    }
     return true;
 }
 

@@ -60,7 +60,7 @@ static void write_elements(struct emitter *emitter, const struct expected_value 
 static const char *rx_status_word(double value)
 {
     for (size_t index = 0; rx_status_words[index]; index++) {
-        if (named_rx_statuses[index] == value) {
+        if ((double)named_rx_statuses[index] == value) {
             return rx_status_words[index];
         }
     }

@@ -190,6 +190,8 @@ static const struct {
     {"runs: [{}]\ntitle: !!binary eA==\n", 2, "no YAML tags"},
     {"# x\n%TAG ! x\n---\nruns: [{}]\n", 2, "no YAML tags"},
     {"runs:\n\t- calls: [nop]\n", 2, "indent with spaces"},
+    {"```yaml\nruns: [{}]\n```\n", 1, "Markdown fences"},
+    {"title:\u00A0x\nruns: [{}]\n", 2, "no-break spaces"},
     {"runs: [{}]\ntitle: a: b\n", 2, "not valid YAML"},
     {"\nruns: [*lost]\n", 2, "no anchor &lost"},
     {"\nruns: &self [*self]\n", 2, "lies within what it names"},
@@ -293,6 +295,21 @@ static void a_small_file_cannot_ask_for_too_much(void **state)
     assert_lines_refused("  - {op: barrier, comm: [0, A]}\n", 262, "at most 256 communicators");
 }
 
+static void each_example_goes_as_it_expects(void **state)
+{
+    glob_t examples;
+
+    (void)state;
+    assert_int_equal(glob(SOURCE_DIRECTORY "/examples/*.yaml", 0, NULL, &examples), 0);
+    for (size_t index = 0; index < examples.gl_pathc; index++) {
+        const char *const path = examples.gl_pathv[index];
+        const char *const copy = scratch_text(strrchr(path, '/') + 1, scratch_read(path, NULL));
+
+        process_expect_exit(process_start(CCLOSIM_PROGRAM, "run %s", copy), 0);
+    }
+    globfree(&examples);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_run_is_met_only_if_all_that_it_expects_came),
         cmocka_unit_test(each_mistake_is_named_with_its_line),
         cmocka_unit_test(a_small_file_cannot_ask_for_too_much),
+        PROCESS_TEST(each_example_goes_as_it_expects),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

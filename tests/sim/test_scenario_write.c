@@ -272,15 +272,17 @@ static void any_scenario_is_read_back_the_same(void **state)
 
 static void neighbouring_elements_share_short_lines(void **state)
 {
-    struct expected_value values[500];
-    const struct step step = {.kind = STEP_EXPECT, .expected = values, .expected_count = 500};
+    const uint32_t count = 500;
+    struct expected_value *const values = calloc(count, sizeof *values);
+    const struct step step = {.kind = STEP_EXPECT, .expected = values, .expected_count = count};
     struct scenario_run run = {.job = {.steps = &step, .step_count = 1}};
     const struct scenario scenario = {"caf\xE9.log", 2, .runs = &run, .run_count = 1};
     size_t lines = 0;
 
     (void)state;
-    for (uint32_t index = 0; index < ARRAY_LENGTH(values); index++) {
-        values[index] = (struct expected_value){QUANTITY_ELEMENT, 1, index + 1, 2.0 * index, 0};
+    for (uint32_t index = 0; index < count; index++) {
+        values[index] = (struct expected_value){
+            .quantity = QUANTITY_ELEMENT, .index = index + 1, .value = 2.0 * index};
     }
     struct scenario again = write_and_read(&scenario);
     const char *text = scratch_read(scratch_path("written.yaml"), NULL);
@@ -291,6 +293,7 @@ static void neighbouring_elements_share_short_lines(void **state)
         assert_in_range(strcspn(text, "\n"), 1, 100);
     }
     assert_in_range(lines, 1, 70);
+    free(values);
     scenario_destroy(&again);
 }
 

@@ -1,0 +1,24 @@
+# A program is killed with a notification pending, and the next one hangs.
+#
+# Rank 0 waits for an address from rank 1, which makes no call. Rank 2's address comes meanwhile,
+# and is set aside. The next driver's soft reset empties that queue, but not its count, so the first
+# rendezvous call waits for an entry that is gone. Only reprogramming helps.
+title: A killed program hangs the next, until the cards are reprogrammed
+cluster:
+  ranks: 3
+  enact: soft-reset-keeps-pending-count
+runs:
+  - name: killed with a notification pending
+    calls:
+      - {op: send, ranks: 0, to: 1, count: 4K, kill_after: 20us}
+      - {op: recv, ranks: 2, from: 0, count: 4K, kill_after: 20us}
+
+  - name: the next program
+    calls: [barrier]
+    expect:
+      status: hang
+      errata: soft-reset-keeps-pending-count
+
+  - name: after reprogramming
+    reprogram: true
+    calls: [barrier]
