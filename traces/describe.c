@@ -355,6 +355,7 @@ static void add_event(struct description *line, const struct trace_event *event)
                  grouped(event->hold.since).text);
         break;
     case TRACE_STALL:
+        line_add(line, "%s", event->data_bytes ? "" : "nothing can move");
         line_add_text(line, event->data, event->data_bytes);
         break;
     case TRACE_WRONG:

@@ -15,7 +15,7 @@ static bool is_named(const char *name, const char *one, const char *other)
     return strcmp(name, one) == 0 || strcmp(name, other) == 0;
 }
 
-static void json_field(yajl_gen json, const char *name, uint64_t value)
+void json_field(yajl_gen json, const char *name, uint64_t value)
 {
     const bool is_bits = is_named(name, "hash", "digest") || strcmp(name, "seed") == 0;
 
@@ -47,6 +47,15 @@ void json_harmless_text(yajl_gen json, const char *key, const void *text, size_t
     free(harmless);
 }
 
+void json_event_fields(yajl_gen json, const struct trace_event *event)
+{
+    const struct trace_schema *const schema = &trace_schemas[event->kind];
+
+    for (uint32_t field = 0; field < schema->field_count; field++) {
+        json_field(json, schema->fields[field], event->fields[field]);
+    }
+}
+
 void json_event_keys(yajl_gen json, const struct trace_header *header,
                      const struct trace_event *event)
 {
@@ -58,9 +67,7 @@ void json_event_keys(yajl_gen json, const struct trace_header *header,
     json_number(json, "time_ps", event->time);
     json_unless(json, "rank", event->rank, NO_RANK);
     json_string(json, "kind", schema->name);
-    for (uint32_t field = 0; field < schema->field_count; field++) {
-        json_field(json, schema->fields[field], event->fields[field]);
-    }
+    json_event_fields(json, event);
     if (schema->data == TRACE_TEXT) {
         json_harmless_text(json, "data", event->data, event->data_bytes);
     } else if (schema->data == TRACE_BYTES) {

@@ -5,12 +5,15 @@
 #include "tests/support/test.h"
 #include "traces/writer.h"
 
+enum {
+    EVENTS_PER_RUN = 100000
+};
+
 struct random_events random_events_from(uint64_t seed, uint32_t ranks)
 {
     return (struct random_events){
         .header = {ranks, REAL_EXCHANGE_BYTES, 4000, "made=up\n"},
         .random = random_from(seed),
-        .events_per_run = 100000,
     };
 }
 
@@ -31,11 +34,19 @@ static uint64_t random_field(struct random *random)
     }
 }
 
+/* Reprogramming is rare, so that state has time to build up. */
+static enum trace_kind random_kind(struct random *random)
+{
+    const enum trace_kind kind = random_below(random, TRACE_KIND_COUNT);
+
+    return kind == TRACE_REPROGRAM && random_below(random, 64) != 0 ? TRACE_WRITE_WORD : kind;
+}
+
 const struct trace_event *random_event(struct random_events *events)
 {
     struct random *const random = &events->random;
     struct trace_event *const event = &events->latest;
-    const enum trace_kind kind = random_below(random, TRACE_KIND_COUNT);
+    const enum trace_kind kind = random_kind(random);
     const bool has_rank = kind != TRACE_BARRIER && kind != TRACE_STALL && kind != TRACE_VERDICT;
 
     event->id++;
@@ -47,7 +58,7 @@ const struct trace_event *random_event(struct random_events *events)
         event->fields[field] = random_field(random);
     }
     if (kind == TRACE_PROGRAM) {
-        event->program.run = 1 + event->id / events->events_per_run;
+        event->program.run = 1 + event->id / EVENTS_PER_RUN;
     }
     event->data = events->data;
     event->data_bytes =

@@ -6,11 +6,10 @@
 #include "traces/event.h"
 #include "traces/header.h"
 
-/* The same settings give the same events again. */
+/* A copy gives the same events again. */
 struct random_events {
     struct trace_header header;
     struct random random;
-    uint32_t events_per_run;
     struct trace_event latest;
     uint8_t data[64];
 };
