@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "sim/run/runner.h"
+#include "tests/bench/measure.h"
 
 enum {
     REPEATS = 5
@@ -16,29 +17,12 @@ enum {
 
 #define TRANSFER_BYTES (64 * MIB)
 
-static void give_up(const char *why)
-{
-    fprintf(stderr, "bench: %s\n", why);
-    exit(1);
-}
-
 static double cpu_seconds(void)
 {
     struct timespec time;
 
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static int compare_seconds(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double seconds[REPEATS])
-{
-    qsort(seconds, REPEATS, sizeof seconds[0], compare_seconds);
-    return seconds[REPEATS / 2];
 }
 
 struct rank {
@@ -152,8 +136,8 @@ static void bench_packets(const char *name, struct workload work)
     }
     end(&work);
     printf("  %-52s%10s packets/s (%s in %.3f s)\n", name,
-           grouped((uint64_t)((double)packets / median(seconds))).text, grouped(packets).text,
-           median(seconds));
+           grouped((uint64_t)((double)packets / median(seconds, REPEATS))).text,
+           grouped(packets).text, median(seconds, REPEATS));
 }
 
 static void bench_payload(struct workload work)
@@ -181,8 +165,9 @@ static void bench_payload(struct workload work)
     free(from);
     free(to);
     printf("  64 MiB send/recv %6.2f GB/s, memcpy %6.2f GB/s: %.0f%%\n",
-           TRANSFER_BYTES / median(simulated) / 1e9, TRANSFER_BYTES / median(copied) / 1e9,
-           100 * median(copied) / median(simulated));
+           TRANSFER_BYTES / median(simulated, REPEATS) / 1e9,
+           TRANSFER_BYTES / median(copied, REPEATS) / 1e9,
+           100 * median(copied, REPEATS) / median(simulated, REPEATS));
 }
 
 /* Starts a new measurement of the peak, from what is resident now. */
@@ -253,7 +238,7 @@ static double time_reduction(const struct alu *alu, enum alu_id id)
         }
         seconds[repeat] = (cpu_seconds() - start) / ROUNDS;
     }
-    return median(seconds);
+    return median(seconds, REPEATS);
 }
 
 static void bench_arithmetic(const struct alu *alu)

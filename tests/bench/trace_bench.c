@@ -1,0 +1,198 @@
+/*
+ * What traces cost, measured on whole commands. Those that are compared take turns, and a ratio is
+ * the median of those of the rounds.
+ */
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "tests/bench/measure.h"
+#include "traces/reader.h"
+
+enum {
+    ROUNDS = 9,
+    STATE_ROUNDS = 5,
+    MOST_WORDS = 32,
+    LEAST_STATE_EVENTS = 10000000,
+};
+
+struct setup {
+    const char *cclosim;
+    const char *untraced; /* built without trace points */
+    const char *trace;
+};
+
+struct cost {
+    double cpu_seconds;
+    double wall_seconds;
+    double peak_mib;
+};
+
+static double wall_seconds(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+/* The arguments are split at spaces. The path comes after them, unless it is NULL. */
+static pid_t start(const char *program, const char *arguments, const char *path)
+{
+    char *const text = strdup(arguments);
+    char *words[MOST_WORDS] = {(char *)program};
+    size_t count = 1;
+    posix_spawn_file_actions_t actions;
+    pid_t child = 0;
+
+    for (char *rest = text; rest;) {
+        words[count++] = strsep(&rest, " ");
+    }
+    words[count] = (char *)path;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (!text || posix_spawn(&child, program, &actions, NULL, words, environ) != 0) {
+        give_up("cannot start cclosim");
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    free(text);
+    return child;
+}
+
+static struct cost measure(const char *program, const char *arguments, const char *path)
+{
+    const double began = wall_seconds();
+    struct rusage usage;
+    int status = 0;
+
+    if (wait4(start(program, arguments, path), &status, 0, &usage) < 0 || status != 0) {
+        fprintf(stderr, "bench: %s %s %s\n", program, arguments, path ? path : "");
+        give_up("that command failed");
+    }
+    return (struct cost){
+        .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
+        .wall_seconds = wall_seconds() - began,
+        .peak_mib = (double)usage.ru_maxrss / KIB,
+    };
+}
+
+static struct cost measure_traced(const struct setup *setup, const char *run)
+{
+    char arguments[200];
+
+    snprintf(arguments, sizeof arguments, "%s --trace", run);
+    unlink(setup->trace);
+    return measure(setup->cclosim, arguments, setup->trace);
+}
+
+struct contents_of_trace {
+    uint64_t events;
+    cycle last_cycle;
+    double bytes_per_event;
+};
+
+static struct contents_of_trace look_at(const char *path)
+{
+    struct error error;
+    struct stat status;
+    struct trace_reader *const reader = trace_reader_open(path, &error);
+
+    if (!reader || stat(path, &status) != 0) {
+        give_up("cannot read the trace");
+    }
+    trace_reader_skip_rest(reader);
+    const struct trace_extent extent = trace_reader_extent(reader);
+    const cycle last_cycle = trace_cycle(trace_reader_header(reader), extent.time);
+
+    trace_reader_close(reader);
+    return (struct contents_of_trace){extent.events, last_cycle,
+                                      (double)status.st_size / (double)extent.events};
+}
+
+static void bench_tracing(const struct setup *setup, const char *name, const char *run)
+{
+    double seconds[ROUNDS];
+    double on[ROUNDS];
+    double off[ROUNDS];
+
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        const double untraced = measure(setup->untraced, run, NULL).cpu_seconds;
+
+        seconds[round] = measure(setup->cclosim, run, NULL).cpu_seconds;
+        on[round] = measure_traced(setup, run).cpu_seconds / seconds[round];
+        off[round] = seconds[round] / untraced;
+    }
+    const struct contents_of_trace trace = look_at(setup->trace);
+
+    printf("  %-34s%6.3f s, on %+5.1f%%, off %+4.1f%%; %s events of %.1f bytes\n", name,
+           median(seconds, ROUNDS), 100 * (median(on, ROUNDS) - 1), 100 * (median(off, ROUNDS) - 1),
+           grouped(trace.events).text, trace.bytes_per_event);
+}
+
+static void bench_query(const struct setup *setup, const char *arguments, double run_seconds)
+{
+    double seconds[STATE_ROUNDS];
+    struct cost cost;
+
+    for (uint32_t round = 0; round < STATE_ROUNDS; round++) {
+        cost = measure(setup->cclosim, arguments, setup->trace);
+        seconds[round] = cost.wall_seconds;
+    }
+    const double usual = median(seconds, STATE_ROUNDS);
+
+    printf("  %-34s%6.3f s, %4.1f%% of the run, peak resident %.1f MiB\n", arguments, usual,
+           100 * usual / run_seconds, cost.peak_mib);
+}
+
+static void bench_state(const struct setup *setup, const char *run)
+{
+    double seconds[STATE_ROUNDS];
+    char halfway[64];
+
+    for (uint32_t round = 0; round < STATE_ROUNDS; round++) {
+        seconds[round] = measure_traced(setup, run).wall_seconds;
+    }
+    const struct contents_of_trace trace = look_at(setup->trace);
+    const double run_seconds = median(seconds, STATE_ROUNDS);
+
+    if (trace.events < LEAST_STATE_EVENTS) {
+        give_up("the trace for `state` has under ten million events");
+    }
+    printf("Wall time of `state`, on %s events from %.2f s of `%s`\n", grouped(trace.events).text,
+           run_seconds, run);
+    snprintf(halfway, sizeof halfway, "state --cycle %s", grouped(trace.last_cycle / 2).text);
+    bench_query(setup, "state", run_seconds);
+    bench_query(setup, halfway, run_seconds);
+    bench_query(setup, "state --rank 1", run_seconds);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4) {
+        give_up("usage: cclosim_trace_bench CCLOSIM CCLOSIM_WITHOUT_TRACING SCRATCH_FILE");
+    }
+    const struct setup setup = {argv[1], argv[2], argv[3]};
+
+    printf("CPU time of `run`; more with --trace (on), and for having trace points (off)\n");
+    bench_tracing(&setup, "1 MiB ring allreduce, 256 ranks",
+                  "run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M");
+    bench_tracing(&setup, "the same by rendezvous", "run allreduce --ranks 256 --count 256K");
+    bench_tracing(&setup, "64 MiB send/recv", "run sendrecv --count 16M");
+    bench_tracing(&setup, "64-byte messages, 8 ranks",
+                  "run allreduce --ranks 8 --count 256K --rx-buffer-bytes 64 --max-eager-bytes 2M");
+    bench_state(&setup, "run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --runs 6");
+    unlink(setup.trace);
+    return 0;
+}
