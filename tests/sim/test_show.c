@@ -9,27 +9,35 @@
 #include "traces/format.h"
 #include "traces/writer.h"
 
-#define AT(cycle_number) .time = (cycle_number)*UINT64_C(4000)
+#define CYCLE(number) ((number)*UINT64_C(4000))
 
 /* Rank 1 begins its second run while rank 0 is still in its first. */
 static const struct trace_event story[] = {
-    {AT(0), .kind = TRACE_PROGRAM, .program = {1}},
-    {AT(0), .rank = 1, .kind = TRACE_PROGRAM, .program = {1}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFER_COUNT, 1}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFER_BYTES, 64}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFERS + RX_ADDRESS + 4, 0x7f}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {0x24 + COMM_SIZE, 2}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {0x44 + RANK_IP, 0x0A000102}},
-    {AT(0), .kind = TRACE_WRITE_WORD, .word = {0x44 + RANK_PORT, 5005}},
-    {AT(10), .kind = TRACE_CALL, .call = {.number = 1, .operation = OP_BARRIER, .comm = 0x24}},
-    {AT(1200), .rank = 1, .kind = TRACE_PROGRAM, .program = {2}},
-    {AT(1500), .kind = TRACE_RX_FILL, .rx_fill = {0, RX_RESERVED, TAG_ANY, 32, 1, 11}},
-    {AT(1500), .kind = TRACE_SEQUENCE, .sequence = {0x44 + RANK_INBOUND, 1, 0, 12, 0}},
-    {AT(1600), .cause = 9, .kind = TRACE_CALL_END, .call_end = {1, 0, OP_BARRIER, 0, 1590}},
-    {AT(2000), .kind = TRACE_PROGRAM, .program = {2}},
-    {AT(2000), .kind = TRACE_REPROGRAM},
-    {AT(2001), .rank = 1, .kind = TRACE_FINDING, .data = "a\x1b\xff\"", .data_bytes = 4},
-    {AT(2002), .rank = NO_RANK, .kind = TRACE_VERDICT, .verdict = {1, 0xFEDCBA9876543211}},
+    {.time = CYCLE(0), .kind = TRACE_PROGRAM, .program = {1}},
+    {.time = CYCLE(0), .rank = 1, .kind = TRACE_PROGRAM, .program = {1}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFER_COUNT, 1}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFER_BYTES, 64}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {REG_RX_BUFFERS + RX_ADDRESS + 4, 0x7f}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {0x24 + COMM_SIZE, 2}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {0x44 + RANK_IP, 0x0A000102}},
+    {.time = CYCLE(0), .kind = TRACE_WRITE_WORD, .word = {0x44 + RANK_PORT, 5005}},
+    {.time = CYCLE(10),
+     .kind = TRACE_CALL,
+     .call = {.number = 1, .operation = OP_BARRIER, .comm = 0x24}},
+    {.time = CYCLE(1200), .rank = 1, .kind = TRACE_PROGRAM, .program = {2}},
+    {.time = CYCLE(1500), .kind = TRACE_RX_FILL, .rx_fill = {0, RX_RESERVED, TAG_ANY, 32, 1, 11}},
+    {.time = CYCLE(1500), .kind = TRACE_SEQUENCE, .sequence = {0x44 + RANK_INBOUND, 1, 0, 12, 0}},
+    {.time = CYCLE(1600),
+     .cause = 9,
+     .kind = TRACE_CALL_END,
+     .call_end = {1, 0, OP_BARRIER, 0, 1590}},
+    {.time = CYCLE(2000), .kind = TRACE_PROGRAM, .program = {2}},
+    {.time = CYCLE(2000), .kind = TRACE_REPROGRAM},
+    {.time = CYCLE(2001), .rank = 1, .kind = TRACE_FINDING, .data = "a\x1b\xff\"", .data_bytes = 4},
+    {.time = CYCLE(2002),
+     .rank = NO_RANK,
+     .kind = TRACE_VERDICT,
+     .verdict = {1, 0xFEDCBA9876543211}},
 };
 
 static const char *whole_trace(void)

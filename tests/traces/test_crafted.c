@@ -45,7 +45,7 @@ static struct file begin_with(const struct trace_header *header)
     uint8_t plain[100];
 
     preamble_put(file.bytes, TRACE_VERSION, &file.chain);
-    add_block(&file, (struct block_head){BLOCK_HEADER}, plain,
+    add_block(&file, (struct block_head){.type = BLOCK_HEADER}, plain,
               (size_t)(trace_header_put(plain, header) - plain));
     return file;
 }
