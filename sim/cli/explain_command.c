@@ -1,10 +1,89 @@
 /* `cclosim explain` */
+#include <stdlib.h>
+
 #include "sim/cli/cli.h"
+#include "sim/cli/explain_logs.h"
+#include "sim/cli/options.h"
+
+static const char USAGE[] =
+    "usage: cclosim explain LOG... [OPTIONS]\n"
+    "\n"
+    "Reads logs of ACCL's Coyote test as people post them, one run after another, simulates\n"
+    "those runs, and sets each logged value beside ours. If all match, it names the errata that\n"
+    "the symptoms need, and tells the chain of events. If not, the exit status is 1.\n";
+
+static const char EXAMPLES[] = "  cclosim explain run1.log run2.log\n"
+                               "  cclosim explain rank0.out rank0.err --revision a0ba7ea --json\n";
+
+static enum exit_status explain(struct logs *logs, const struct question *question, bool json)
+{
+    struct diagnosis diagnosis;
+    enum exit_status status = EXIT_FAILED;
+
+    if (!diagnose(logs, question, &diagnosis)) {
+        cli_say("out of memory");
+    } else if (!diagnosis.has_symptoms) {
+        cli_say("the logs have nothing to explain: no test result, and no dump of the "
+                "communicator or the rx buffers after a test");
+        status = EXIT_USAGE;
+    } else {
+        if (json) {
+            diagnosis_print_json(&diagnosis);
+        } else {
+            diagnosis_print_text(&diagnosis);
+        }
+        status = diagnosis.is_reproduced ? EXIT_OK : EXIT_FAILED;
+    }
+    diagnosis_destroy(&diagnosis);
+    return status;
+}
+
+static enum exit_status read_and_explain(const struct word_list *paths,
+                                         const struct question *question, bool json)
+{
+    struct logs logs = {0};
+    struct error error;
+    errata_set enacted = 0;
+    enum exit_status status = EXIT_USAGE;
+
+    if (question->enacted &&
+        !errata_parse_enacted(question->enacted, question->revision, &enacted, &error)) {
+        cli_say("--enact: %s", error.text);
+    } else if (!logs_read(paths->words, paths->count, &logs, &error)) {
+        cli_say("%s", error.text);
+    } else {
+        status = explain(&logs, question, json);
+    }
+    logs_destroy(&logs);
+    return status;
+}
 
 enum exit_status explain_command(int argc, char **argv)
 {
-    (void)argc;
-    (void)argv;
-    cli_say("explain is not built yet");
-    return EXIT_USAGE;
+    struct word_list paths = {0};
+    struct question question = {0};
+    uint64_t revision = REVISION_COUNT;
+    uint64_t json = 0;
+    const struct option_spec operand = words_option("LOG", "LOG", "a log of ACCL's", &paths);
+    const struct option_spec options[] = {
+        choice_option("revision", "whose errata the cards have (the logs' commit, or try each)",
+                      &revision, revision_names),
+        text_option("enact", "NAME,...", "the errata that they have, if some are patched (all)",
+                    &question.enacted),
+        flag_option("json", "report as JSON", &json),
+        {0},
+    };
+    const enum parse_result parsed =
+        options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+
+    if (revision != REVISION_COUNT) {
+        question.has_revision = true;
+        question.revision = (enum revision)revision;
+    }
+    if (parsed == PARSED) {
+        status = read_and_explain(&paths, &question, json);
+    }
+    free(paths.words);
+    return status;
 }

@@ -1,0 +1,51 @@
+/* Turns logs into a scenario that does what their program did, and expects what they show. */
+#ifndef SIM_EXPLAIN_STAGING_H
+#define SIM_EXPLAIN_STAGING_H
+
+#include "sim/scenario/scenario.h"
+#include "traces/log/log.h"
+
+/* What logs do not tell of the cards. A zeroed one is the logged runs alone, on fresh cards. */
+struct history {
+    bool has_earlier_run; /* the first logged run's program had run once before */
+    bool reprograms;      /* between any two runs */
+    bool has_later_run;   /* the last one's runs once more */
+};
+
+/* One logged value, and where it belongs. */
+struct claim {
+    struct logged_value logged;
+    const char *path;
+    uint32_t run; /* among the logged runs */
+    uint32_t rank;
+    uint32_t moment; /* 0 before the tests, and one more for each repetition of each */
+    size_t position; /* keeps the order of the logs within a moment */
+};
+
+struct staging {
+    const struct logs *logs;
+    struct history history;
+    struct scenario scenario;
+
+    /* By run and moment. Those that have a quantity are the scenario's expected values. */
+    ARRAY_OF(struct claim) claims;
+};
+
+/* Enacts all of the revision's errata. False when out of memory. Either way, destroy it. */
+bool staging_create(struct staging *staging, const struct logs *logs, enum revision revision,
+                    struct history history);
+void staging_destroy(struct staging *staging);
+
+/* QUANTITY_COUNT for a kind that a scenario cannot expect. */
+enum quantity quantity_of(enum logged_kind kind);
+
+/* The revision that the logs' commit is. Returns false if they name none, or another. */
+bool logs_revision(const struct logs *logs, enum revision *revision);
+
+/* The program's call for one test. For send and recv it is the send. */
+struct job_call test_call(const struct facts *run, enum operation operation);
+
+/* As in "allreduce of 512 int32 in host memory". */
+struct error run_describe(const struct facts *run);
+
+#endif
