@@ -30,6 +30,7 @@ enum {
     MAX_RANKS = 8192,
     MAX_RX_BUFFERS = 512,
     MAX_STREAM_ID = 246,
+    POWER_ON_LIMIT_BYTES = 32 * 1024, /* the eager and the rendezvous limit */
 };
 
 /* The entry of one rx buffer. */
@@ -229,6 +230,28 @@ static inline bool is_element_size(uint32_t bytes)
 static inline bool tag_matches(uint32_t sent, uint32_t wanted)
 {
     return sent == wanted || sent == TAG_ANY;
+}
+
+static inline bool is_collective(uint32_t operation)
+{
+    return operation >= OP_BCAST && operation <= OP_ALLTOALL;
+}
+
+/* Whether the operation uses the root word: for a root, or for a peer. */
+static inline bool has_root(uint32_t operation)
+{
+    return operation >= OP_SEND && operation <= OP_REDUCE;
+}
+
+static inline bool has_reduction(uint32_t operation)
+{
+    return operation == OP_COMBINE || operation == OP_REDUCE || operation == OP_ALLREDUCE ||
+           operation == OP_REDUCE_SCATTER;
+}
+
+static inline bool is_soft_reset(const struct call_words *words)
+{
+    return words->operation == OP_CONFIG && words->function == CONFIG_SOFT_RESET;
 }
 
 const char *operation_name(uint32_t operation);

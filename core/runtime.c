@@ -14,7 +14,12 @@ void runtime_destroy(struct runtime *runtime)
 
 void runtime_run(struct runtime *runtime, uint64_t max_events)
 {
-    while (max_events > 0 && !runtime->out_of_memory && scheduler_step(&runtime->scheduler)) {
-        max_events--;
+    struct scheduler *const scheduler = &runtime->scheduler;
+
+    for (uint64_t events = 0;
+         events < max_events || scheduler_next_time(scheduler) == scheduler->now; events++) {
+        if (runtime->out_of_memory || !scheduler_step(scheduler)) {
+            return;
+        }
     }
 }

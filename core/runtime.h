@@ -21,7 +21,10 @@ struct runtime {
 bool runtime_init(struct runtime *runtime);
 void runtime_destroy(struct runtime *runtime);
 
-/* Runs until nothing can move or memory runs out, but for at most `max_events` events. */
+/*
+ * Runs until nothing can move or memory runs out. After `max_events` events it stops too, but only
+ * once all that is due at that time has been done, so that a trace can name the moment by its time.
+ */
 void runtime_run(struct runtime *runtime, uint64_t max_events);
 
 #endif

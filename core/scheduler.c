@@ -89,9 +89,20 @@ void scheduler_set(struct scheduler *scheduler, const struct timer *timer, picos
     }
 }
 
+picoseconds scheduler_next_time(const struct scheduler *scheduler)
+{
+    return scheduler->count == 0 ? NEVER : scheduler->times[1];
+}
+
 bool scheduler_is_idle(const struct scheduler *scheduler)
 {
-    return scheduler->count == 0 || scheduler->times[1] == NEVER;
+    return scheduler_next_time(scheduler) == NEVER;
+}
+
+void scheduler_advance(struct scheduler *scheduler, picoseconds when)
+{
+    assert(when >= scheduler->now && when <= scheduler_next_time(scheduler));
+    scheduler->now = when;
 }
 
 bool scheduler_step(struct scheduler *scheduler)

@@ -38,6 +38,12 @@ void scheduler_set(struct scheduler *scheduler, const struct timer *timer, picos
 
 bool scheduler_is_idle(const struct scheduler *scheduler);
 
+/* When the earliest timer is due, or NEVER. */
+picoseconds scheduler_next_time(const struct scheduler *scheduler);
+
+/* Lets time pass until `when`. No timer may be due before then. */
+void scheduler_advance(struct scheduler *scheduler, picoseconds when);
+
 /* Fires the earliest timer. Returns false if none is set. */
 bool scheduler_step(struct scheduler *scheduler);
 

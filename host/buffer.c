@@ -75,6 +75,11 @@ static uint64_t address_of(const struct cclo_buffer *buffer, size_t index)
     return buffer->address + index * cclo_type_bytes(buffer->type);
 }
 
+uint64_t cclo_buffer_address(const struct cclo_buffer *buffer)
+{
+    return buffer->address;
+}
+
 enum cclo_status cclo_buffer_slice(const struct cclo_buffer *whole, size_t first, size_t count,
                                    struct cclo_buffer **slice)
 {

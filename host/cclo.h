@@ -115,6 +115,9 @@ enum cclo_status cclo_buffer_slice(const struct cclo_buffer *whole, size_t first
 enum cclo_status cclo_buffer_stream(struct cclo *cclo, enum cclo_type type,
                                     struct cclo_buffer **stream);
 
+/* Where its first element lies, in the memory that it was made in. */
+uint64_t cclo_buffer_address(const struct cclo_buffer *buffer);
+
 void cclo_buffer_destroy(struct cclo_buffer *buffer);
 
 enum cclo_status cclo_buffer_write(struct cclo_buffer *buffer, size_t first, const void *elements,

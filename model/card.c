@@ -12,8 +12,11 @@ enum {
     MESSAGE_DEPTH = 8, /* the real queues hold 64 words, and these messages have 7 */
 };
 
-/* The ACCL commit whose design this is. */
-#define MODELLED_COMMIT UINT32_C(0x723d8e)
+/* The start of each revision's commit, for the identity word. */
+static const uint32_t commits[REVISION_COUNT] = {
+    [REVISION_MAIN] = 0x723d8e,
+    [REVISION_A0BA7EA] = 0xa0ba7e,
+};
 
 struct card_config card_default_config(void)
 {
@@ -33,7 +36,7 @@ static bool create_queues(struct ports *ports)
            fifo_init(&ports->endings, sizeof(struct call_ending), CALL_DEPTH) &&
            fifo_init(&ports->moves, sizeof(struct move), MOVE_DEPTH) &&
            fifo_init(&ports->statuses, sizeof(uint32_t), STATUS_DEPTH) &&
-           fifo_init(&ports->offers, sizeof(struct header), MESSAGE_DEPTH) &&
+           fifo_init(&ports->offers, sizeof(struct offer), MESSAGE_DEPTH) &&
            fifo_init(&ports->notifications, sizeof(struct notification), MESSAGE_DEPTH);
 }
 
@@ -45,7 +48,9 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
     ports->runtime = slot->runtime;
     ports->alu = config->alu;
     ports->numbers_own_block = config->numbers_own_block;
+    ports->enacted = config->enacted;
     ports->observer = slot->observer;
+    ports->watcher = slot->watcher;
     ports->card = slot->nic->node;
     ports->exchange.bytes = config->exchange_bytes;
     ports->exchange.words = calloc(1, config->exchange_bytes);
@@ -66,7 +71,8 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
         return false;
     }
     ports->clock.never_skips = config->never_skips;
-    return ports->exchange.words && create_queues(ports);
+    return ports->exchange.words && create_queues(ports) &&
+ numbering_init(&ports->numbering, config->exchange_bytes);
 }
 
 struct card *card_create(const struct card_config *config, const struct card_slot *slot)
@@ -85,7 +91,7 @@ struct card *card_create(const struct card_config *config, const struct card_slo
         card_destroy(card);
         return NULL;
     }
-    card->identity = MODELLED_COMMIT << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA | IDENTITY_REDUCTION |
+    card->identity = commits[config->revision] << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA | IDENTITY_REDUCTION |
                      IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS | config->stack;
     exchange_write(&card->ports.exchange, REG_IDENTITY, card->identity);
     return card;
@@ -113,6 +119,7 @@ void card_destroy(struct card *card)
     memory_clear(&ports->memories.host.contents);
     memory_clear(&ports->memories.card.contents);
     free(ports->exchange.words);
+    free(ports->numbering.counters);
     free(card);
 }
 
@@ -129,7 +136,7 @@ bool card_write_word(struct card *card, uint64_t offset, uint32_t value)
     }
     exchange_write(&card->ports.exchange, offset, value);
     if (offset == REG_RX_BUFFER_COUNT && value != 0) {
-        card->ports.dataplane->start(card->ports.dataplane);
+        card->ports.dataplane->start(card->ports.dataplane, trace_latest(card->ports.runtime));
     }
     return true;
 }
@@ -168,6 +175,8 @@ void card_reprogram(struct card *card)
     stream_clear(&ports->kernel.input);
     memory_clear(&ports->memories.host.contents);
     memory_clear(&ports->memories.card.contents);
+    ports->memories.host.transfers = (struct transfer_counts){0};
+    ports->memories.card.transfers = (struct transfer_counts){0};
     memset(card->controllers.each, 0, sizeof card->controllers.each);
     memset(ports->exchange.words, 0, ports->exchange.bytes);
     exchange_write(&ports->exchange, REG_IDENTITY, card->identity);

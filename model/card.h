@@ -38,6 +38,7 @@ struct card_slot {
     struct pool *pages;
     struct nic *nic;
     struct card_observer *observer;
+    struct card_watcher *watcher;
 };
 
 struct card {

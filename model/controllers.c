@@ -4,11 +4,12 @@
 
 #define CALL_FIELD(offset, name)                                                                   \
     {                                                                                              \
-        offset, offsetof(struct call_words, name), sizeof((struct call_words){0}.name)             \
+        #name, offset, offsetof(struct call_words, name), sizeof((struct call_words){0}.name) \
     }
 
 static const struct {
-    size_t register_offset;
+    const char *name;
+    uint32_t register_offset;
     size_t field_offset;
     size_t bytes;
 } fields[] = {
@@ -42,6 +43,11 @@ static void take_ending(struct unit *unit, cycle now)
     controller->result.return_code = ending->return_code;
     controller->result.cycles = ending->cycles;
     controller->result.ended = ports->runtime->scheduler.now;
+    controllers->latest_ending =
+        CARD_TRACE(ports, TRACE_CALL_END, controller->request.event, call_end, controller->number,
+                   ending->controller, controller->request.words.operation, ending->return_code,
+                   ending->cycles);
+    ports->watcher->call_ended(ports->watcher, ports->card, ending->controller);
     ports->observer->call_ended(ports->observer, ports->card, ending->controller);
     fifo_pop(&ports->endings, now);
     fifo_await(&ports->endings, unit, now + 1);
@@ -54,25 +60,93 @@ void controllers_init(struct controllers *controllers, struct ports *ports)
     fifo_await(&ports->endings, &controllers->unit, 0);
 }
 
-static void start(struct controllers *controllers, uint32_t index)
+static uint32_t register_bit(uint32_t offset)
+{
+    return UINT32_C(1) << (offset / 4);
+}
+
+/* Whether every such call reads the register. Those that only some ranks read do not count. */
+static bool uses_register(const struct call_words *words, uint32_t offset)
+{
+    const uint32_t operation = words->operation;
+    const bool is_config = operation == OP_CONFIG;
+    const bool has_data = operation >= OP_COPY && operation <= OP_ALLTOALL && operation != OP_BARRIER;
+
+    switch (offset) {
+    case CALL_REG_OPERATION:
+        return true;
+    case CALL_REG_COUNT:
+        return has_data || (is_config && words->function >= CONFIG_TIMEOUT);
+    case CALL_REG_COMM:
+        return operation >= OP_SEND && operation <= OP_ALLTOALL;
+    case CALL_REG_ROOT:
+        return has_root(operation);
+    case CALL_REG_FUNCTION:
+        return is_config || has_reduction(operation);
+    case CALL_REG_TAG:
+        return operation == OP_SEND || operation == OP_RECV;
+    case CALL_REG_OP0:
+        return has_data && operation != OP_RECV && operation != OP_SCATTER;
+    case CALL_REG_OP1:
+        return operation == OP_COMBINE;
+    case CALL_REG_RESULT:
+        return has_data && operation != OP_SEND && operation != OP_BCAST &&
+               operation != OP_GATHER && operation != OP_REDUCE;
+    default:
+        return has_data;
+    }
+}
+
+/* A program begins with a soft reset, so what was written before that is an earlier run's. */
+static void check_registers(const struct ports *ports, struct controller *controller)
+{
+    const struct call_words *const words = &controller->request.words;
+
+    for (size_t field = 0; field < ARRAY_LENGTH(fields); field++) {
+        const uint32_t offset = fields[field].register_offset;
+
+        if (!controller_has_written(controller, offset) && uses_register(words, offset)) {
+            ports_alert(ports, MONITOR_STALE_REGISTER, controller->request.event,
+                        "%s uses the %s register, which this run never wrote: it holds %u",
+                        operation_name(words->operation), fields[field].name,
+                        controller->registers[offset / 4]);
+        }
+    }
+    if (is_soft_reset(words)) {
+        controller->written = 0;
+    }
+}
+
+void controller_start(struct controllers *controllers, uint32_t index, event_id event)
 {
     struct controller *const controller = &controllers->each[index];
     struct ports *const ports = controllers->ports;
-    struct call_request request = {.controller = index};
 
+    controllers->calls_started++;
     if (controller->busy) {
-        ports_report(ports, "controller %u was started during a call, which has no effect", index);
+        ports_report(ports, event, "controller %u was started during a call, which has no effect",
+                     index);
         return;
     }
+    controller->request = (struct call_request){.controller = index, .event = event};
     for (size_t field = 0; field < ARRAY_LENGTH(fields); field++) {
-        memcpy((uint8_t *)&request.words + fields[field].field_offset,
+        memcpy((uint8_t *)&controller->request.words + fields[field].field_offset,
                (const uint8_t *)controller->registers + fields[field].register_offset,
                fields[field].bytes);
     }
+    controller->number = controllers->calls_started;
     controller->busy = true;
     controller->done = false;
     controller->result.started = ports->runtime->scheduler.now;
-    FIFO_PUSH(&ports->calls, struct call_request, clock_now(&ports->clock) + 1) = request;
+    FIFO_PUSH(&ports->calls, struct call_request, clock_now(&ports->clock) + 1) =
+        controller->request;
+    ports->watcher->call_started(ports->watcher, ports->card, index);
+    check_registers(ports, controller);
+}
+
+bool controller_has_written(const struct controller *controller, uint32_t offset)
+{
+    return controller->written & register_bit(offset);
 }
 
 uint32_t controller_read(struct controllers *controllers, uint32_t index, uint32_t offset)
@@ -93,21 +167,28 @@ void controller_write(struct controllers *controllers, uint32_t index, uint32_t 
 {
     if (offset == CALL_REG_CONTROL) {
         if (value & CONTROL_START) {
-            start(controllers, index);
+            controller_start(controllers, index, 0);
         }
     } else if (offset < CALL_REGISTER_BYTES) {
         controllers->each[index].registers[offset / 4] = value;
+        controllers->each[index].written |= register_bit(offset);
     }
 }
 
-void controller_start(struct controllers *controllers, uint32_t index,
-                      const struct call_words *words)
+void controller_load(struct controllers *controllers, uint32_t index,
+                     const struct call_words *words, bool skips_count)
 {
+    struct controller *const controller = &controllers->each[index];
+
     for (size_t field = 0; field < ARRAY_LENGTH(fields); field++) {
-        memcpy((uint8_t *)controllers->each[index].registers + fields[field].register_offset,
-               (const uint8_t *)words + fields[field].field_offset, fields[field].bytes);
+        const uint32_t offset = fields[field].register_offset;
+
+        if (offset != CALL_REG_COUNT || !skips_count) {
+            memcpy((uint8_t *)controller->registers + offset,
+                   (const uint8_t *)words + fields[field].field_offset, fields[field].bytes);
+            controller->written |= register_bit(offset);
+        }
     }
-    controller_write(controllers, index, CALL_REG_CONTROL, CONTROL_START);
 }
 
 bool controllers_are_busy(const struct controllers *controllers)

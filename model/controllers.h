@@ -17,6 +17,10 @@ struct call_result {
 
 struct controller {
     uint32_t registers[CALL_REGISTER_BYTES / 4];
+    uint32_t written; /* a bit for each of them, since this controller last started a soft reset */
+
+    struct call_request request; /* the latest */
+    uint64_t number;             /* of that call, among all of the card's */
     bool busy;
     bool done;
     struct call_result result;
@@ -26,6 +30,8 @@ struct controllers {
     struct ports *ports;
     struct unit unit;
     struct controller each[CONTROLLER_COUNT];
+    uint64_t calls_started;
+    event_id latest_ending;
 };
 
 void controllers_init(struct controllers *controllers, struct ports *ports);
@@ -35,9 +41,15 @@ uint32_t controller_read(struct controllers *controllers, uint32_t index, uint32
 void controller_write(struct controllers *controllers, uint32_t index, uint32_t offset,
                       uint32_t value);
 
-/* Writes every register, and then the start bit. */
-void controller_start(struct controllers *controllers, uint32_t index,
-                      const struct call_words *words);
+/* Writes the registers from the words: all, or all but the count. */
+void controller_load(struct controllers *controllers, uint32_t index,
+                     const struct call_words *words, bool skips_count);
+
+/* Sets the start bit. `event` is the call's in a trace. */
+void controller_start(struct controllers *controllers, uint32_t index, event_id event);
+
+/* Whether the current run has written the register. */
+bool controller_has_written(const struct controller *controller, uint32_t offset);
 
 bool controllers_are_busy(const struct controllers *controllers);
 

@@ -7,7 +7,7 @@
 
 struct dataplane {
     /* Starts the receive path, with the rx buffers that exchange memory lists. */
-    void (*start)(struct dataplane *dataplane);
+    void (*start)(struct dataplane *dataplane, event_id cause);
     bool (*is_started)(const struct dataplane *dataplane);
 
     /*

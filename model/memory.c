@@ -80,11 +80,17 @@ static struct page *add_region(struct memory *memory, uint64_t address)
     return find_page(memory, address);
 }
 
-static void count_written(struct memory *memory, struct page *page, uint32_t offset, uint32_t bytes)
+static uint64_t unwritten_lines(const struct page *page, uint32_t offset, uint32_t bytes)
 {
     const uint64_t from_first = UINT64_MAX << (offset / LINE_BYTES);
     const uint64_t up_to_last = UINT64_MAX >> (63 - (offset + bytes - 1) / LINE_BYTES);
-    const uint64_t fresh = from_first & up_to_last & ~page->written_lines;
+
+    return from_first & up_to_last & ~page->written_lines;
+}
+
+static void count_written(struct memory *memory, struct page *page, uint32_t offset, uint32_t bytes)
+{
+    const uint64_t fresh = unwritten_lines(page, offset, bytes);
 
     if (fresh) {
         page->written_lines |= fresh;
@@ -138,28 +144,53 @@ bool memory_write(struct memory *memory, uint64_t address, const uint8_t *data, 
     return true;
 }
 
-void memory_read(const struct memory *memory, uint64_t address, uint8_t *data, uint64_t bytes)
+bool memory_read(const struct memory *memory, uint64_t address, uint8_t *data, uint64_t bytes)
 {
+    bool is_written = true;
+
     for (uint64_t done = 0; done < bytes;) {
         const uint32_t part = bytes_in_page(address + done, bytes - done);
+        const uint32_t offset = (address + done) % MEMORY_PAGE_BYTES;
         const struct page *const page = find_page(memory, address + done);
 
         if (page && page->bytes) {
-            memcpy(data + done, page->bytes + (address + done) % MEMORY_PAGE_BYTES, part);
+            memcpy(data + done, page->bytes + offset, part);
+            is_written &= unwritten_lines(page, offset, part) == 0;
         } else {
             memset(data + done, 0, part);
+            is_written = false;
         }
         done += part;
     }
+    return is_written;
 }
 
-bool memory_allocate(struct memory *memory, uint64_t address, uint64_t bytes)
+bool memory_map(struct memory *memory, uint64_t address, uint64_t bytes)
 {
     if (address > MEMORY_ADDRESS_LIMIT || bytes > MEMORY_ADDRESS_LIMIT - address) {
         return false;
     }
     memory->end = max64(memory->end, address + bytes);
     return true;
+}
+
+bool memory_allocate(struct memory *memory, uint64_t address, uint64_t bytes)
+{
+    if (!memory_map(memory, address, bytes)) {
+        return false;
+    }
+    if (!ranges_add(&memory->buffers, (struct range){address, address + bytes})) {
+        *memory->pages->out_of_memory = true;
+    }
+    return true;
+}
+
+void memory_release(struct memory *memory, uint64_t address, uint64_t bytes)
+{
+    if (memory_contains(memory, address, bytes) &&
+        !ranges_remove(&memory->buffers, (struct range){address, address + bytes})) {
+        *memory->pages->out_of_memory = true;
+    }
 }
 
 void memory_clear(struct memory *memory)
@@ -175,5 +206,6 @@ void memory_clear(struct memory *memory)
         free(region);
     }
     free(memory->regions);
+    free(memory->buffers.list.items);
     *memory = (struct memory){.pages = memory->pages};
 }

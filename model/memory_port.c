@@ -13,7 +13,7 @@ static cycle serve(cycle *free_at, const struct memory_timing *timing, uint32_t 
     return *free_at + timing->latency_cycles;
 }
 
-bool read_port_read(struct read_port *port, struct memories *memories, struct location from,
+enum burst_result read_port_read(struct read_port *port, struct memories *memories, struct location from,
                     uint32_t bytes, cycle now, struct payload *burst)
 {
     struct timed_memory *const memory = memories_select(memories, from.host);
@@ -26,13 +26,12 @@ bool read_port_read(struct read_port *port, struct memories *memories, struct lo
         max64(first_beat + beats, serve(&memory->reads_free_at, &memory->timing, bytes, now));
     if (!valid || memories->no_payload) {
         payload_extend_blank(memories->pools, burst, padded_bytes);
-        return valid;
+        return valid ? BURST_OK : BURST_BAD_ADDRESS;
     }
     uint8_t *const data = payload_extend(memories->pools, burst, padded_bytes);
 
-    memory_read(&memory->contents, from.address, data, bytes);
     memset(data + bytes, 0, padded_bytes - bytes);
-    return true;
+    return memory_read(&memory->contents, from.address, data, bytes) ? BURST_OK : BURST_SUSPECT;
 }
 
 bool write_port_has_room(const struct write_port *port, const struct unit *writer, cycle now)
@@ -40,12 +39,13 @@ bool write_port_has_room(const struct write_port *port, const struct unit *write
     return unit_reached(writer, port->acknowledged[port->oldest], now);
 }
 
-bool write_port_write(struct write_port *port, struct memories *memories, struct location to,
+enum burst_result write_port_write(struct write_port *port, struct memories *memories, struct location to,
                       struct payload *burst, cycle now)
 {
     struct timed_memory *const memory = memories_select(memories, to.host);
     const uint32_t bytes = (uint32_t)burst->bytes;
     const bool valid = memory_contains(&memory->contents, to.address, bytes);
+    const bool in_buffer = memory_has_buffer(&memory->contents, to.address, bytes);
 
     port->all_acknowledged = max64(port->all_acknowledged + 1,
                                    serve(&memory->writes_free_at, &memory->timing, bytes, now));
@@ -56,5 +56,8 @@ bool write_port_write(struct write_port *port, struct memories *memories, struct
         to.address += slice->bytes;
     }
     payload_clear(memories->pools, burst);
-    return valid;
+    if (!valid) {
+        return BURST_BAD_ADDRESS;
+    }
+    return in_buffer ? BURST_OK : BURST_SUSPECT;
 }

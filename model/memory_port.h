@@ -16,11 +16,18 @@ enum {
     WRITES_IN_FLIGHT = 16
 };
 
+/* Whole operands, results and messages, as Coyote counts them. */
+struct transfer_counts {
+    uint64_t reads;
+    uint64_t writes;
+};
+
 struct timed_memory {
     struct memory contents;
     struct memory_timing timing;
     cycle reads_free_at;
     cycle writes_free_at;
+    struct transfer_counts transfers;
 };
 
 struct memories {
@@ -33,6 +40,12 @@ struct memories {
 struct location {
     uint64_t address;
     bool host;
+};
+
+enum burst_result {
+    BURST_OK,
+    BURST_SUSPECT,     /* done, but it read what nothing wrote, or wrote outside any buffer */
+    BURST_BAD_ADDRESS, /* it read zeros, or was not written */
 };
 
 struct read_port {
@@ -55,15 +68,15 @@ static inline struct timed_memory *memories_select(struct memories *memories, bo
     return host ? &memories->host : &memories->card;
 }
 
-/* Appends whole beats to `burst`. Returns false for a bad address, which reads as zeros. */
-bool read_port_read(struct read_port *port, struct memories *memories, struct location from,
+/* Appends whole beats to `burst`. */
+enum burst_result read_port_read(struct read_port *port, struct memories *memories, struct location from,
                     uint32_t bytes, cycle now, struct payload *burst);
 
 /* Whether another burst may start. If not, the unit is woken when it may. */
 bool write_port_has_room(const struct write_port *port, const struct unit *writer, cycle now);
 
-/* Consumes the burst. Returns false for a bad address, which is not written. */
-bool write_port_write(struct write_port *port, struct memories *memories, struct location to,
+/* Consumes the burst. */
+enum burst_result write_port_write(struct write_port *port, struct memories *memories, struct location to,
                       struct payload *burst, cycle now);
 
 #endif

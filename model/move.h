@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "traces/event.h"
+
 /* How many rx buffers one move can hold. It frees them only when it ends. */
 enum {
     MAX_BUFFERS_PER_MOVE = 64
@@ -46,6 +48,17 @@ struct move {
     bool rendezvous; /* as a write to the result's address there */
     uint32_t target_rank;
     uint32_t target_tag; /* or the id of the stream that the result goes to */
+    event_id cause;
 };
+
+static inline bool is_in_memory(const struct operand *operand)
+{
+    return operand->mode == MODE_IMMEDIATE || operand->mode >= MODE_INCREMENT;
+}
+
+static inline bool is_sent(const struct move *move)
+{
+    return move->remote && move->result.mode != MODE_NONE;
+}
 
 #endif

@@ -13,6 +13,7 @@ enum wait_kind {
     WAIT_TURN,    /* another call of this card goes first */
     WAIT_KERNEL,  /* data on the kernel stream */
     WAIT_FOREVER, /* a move that can never end */
+    WAIT_BLOCKED, /* the firmware will do nothing more */
 };
 
 struct wait {
@@ -22,7 +23,7 @@ struct wait {
     uint32_t rank;     /* the peer's in the call's communicator; for messages and notifications */
     uint32_t tag;      /* likewise */
     uint32_t sequence; /* for messages */
-    const char *why;   /* for WAIT_FOREVER */
+    const char *why;   /* for WAIT_FOREVER and WAIT_BLOCKED */
 };
 
 struct wait_visitor {
@@ -34,6 +35,7 @@ struct held {
     enum wait_kind kind; /* the kind of wait that it would end */
     uint32_t buffer;
     bool is_partial; /* the rest of the message has not come in */
+    bool is_pending; /* a notification that ACCL's firmware would have set aside, and counted */
     uint32_t card;
     uint32_t rank;
     uint32_t tag;

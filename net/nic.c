@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "traces/tracer.h"
+
 static uint32_t psn_after(uint32_t psn)
 {
     return (psn + 1) & PSN_MASK;
@@ -18,6 +20,14 @@ static bool can_send_next(const struct nic *nic)
     return ((pair->next_psn - pair->unacknowledged_psn) & PSN_MASK) < nic->config.window;
 }
 
+static void put_on_link(struct nic *nic, struct packet *packet, event_id cause)
+{
+    packet->event = TRACE(nic->runtime, TRACE_PACKET, nic->node, cause, packet,
+                          packet->fragment.verb, packet->destination, packet->psn,
+                          packet->fragment.payload.bytes);
+    link_send(nic->uplink, packet);
+}
+
 static void send_next(struct nic *nic)
 {
     struct packet *const packet = packet_queue_pop(&nic->unsent);
@@ -27,7 +37,7 @@ static void send_next(struct nic *nic)
     pair->next_psn = psn_after(pair->next_psn);
     nic->unsent_bytes -= packet->fragment.payload.bytes;
     nic->counts.data++;
-    link_send(nic->uplink, packet);
+    put_on_link(nic, packet, packet->fragment.message);
 }
 
 /* Data goes only to a free link, so an acknowledgement waits for one data packet at most. */
@@ -107,7 +117,7 @@ struct fragment nic_take(struct nic *nic)
     packet->source = nic->node;
     packet->fragment = (struct fragment){.verb = VERB_ACK};
     nic->counts.ack++;
-    link_send(nic->uplink, packet);
+    put_on_link(nic, packet, packet->event);
     return fragment;
 }
 

@@ -8,6 +8,7 @@
 #include "core/payload.h"
 #include "core/time.h"
 #include "core/util.h"
+#include "traces/event.h"
 
 enum verb {
     VERB_SEND,
@@ -27,6 +28,7 @@ struct fragment {
     bool last;
     bool to_host;     /* WRITE: the target is in host memory */
     uint64_t address; /* WRITE: where this fragment's first byte goes */
+    event_id message;
     struct payload payload;
 };
 
@@ -37,6 +39,7 @@ struct packet {
     uint32_t psn;
     picoseconds posted;  /* when its sender's card gave it to the NIC */
     picoseconds arrival; /* at the end of the link that it is on, or was on last */
+    event_id event;
     struct fragment fragment;
 };
 

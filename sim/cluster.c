@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "sim/monitor/monitors.h"
+
 struct cluster_config cluster_default_config(uint32_t ranks)
 {
     return (struct cluster_config){
@@ -22,15 +24,19 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
         return false;
     }
     cluster->fabric = fabric_create(runtime, &config->fabric, config->ranks);
-    if (!cluster->fabric) {
+    cluster->monitors = monitors_create(cluster);
+    cluster->digest = XXH3_createState();
+    if (!cluster->fabric || !cluster->monitors || !cluster->digest) {
         return false;
     }
+    XXH3_64bits_reset(cluster->digest);
     for (uint32_t rank = 0; rank < config->ranks; rank++) {
         const struct card_slot slot = {
             .runtime = runtime,
             .pages = &cluster->pages,
             .nic = fabric_nic(cluster->fabric, rank),
             .observer = observer,
+            .watcher = monitors_watcher(cluster->monitors),
         };
 
         cluster->cards[rank] = card_create(&config->card, &slot);
@@ -50,6 +56,7 @@ struct cluster *cluster_create(const struct cluster_config *config, struct card_
     if (!cluster) {
         return NULL;
     }
+    cluster->config = *config;
     cluster->ranks = config->ranks;
     if (!build(cluster, config, observer)) {
         cluster_destroy(cluster);
@@ -66,6 +73,8 @@ void cluster_destroy(struct cluster *cluster)
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
         card_destroy(cluster->cards[rank]);
     }
+    monitors_destroy(cluster->monitors);
+    XXH3_freeState(cluster->digest);
     fabric_destroy(cluster->fabric);
     pool_destroy(&cluster->pages);
     runtime_destroy(&cluster->runtime);

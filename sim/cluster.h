@@ -2,6 +2,8 @@
 #ifndef SIM_CLUSTER_H
 #define SIM_CLUSTER_H
 
+#include <xxhash.h>
+
 #include "core/runtime.h"
 #include "model/card.h"
 #include "net/fabric.h"
@@ -12,10 +14,15 @@ struct cluster_config {
     struct fabric_config fabric;
 };
 
+struct monitors;
+
 struct cluster {
+    struct cluster_config config;
     struct runtime runtime;
     struct pool pages;
     struct fabric *fabric;
+    struct monitors *monitors;
+    XXH3_state_t *digest; /* of what the hosts have read, and of when their calls ended */
     uint32_t ranks;
     struct card *cards[];
 };

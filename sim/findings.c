@@ -2,6 +2,14 @@
 
 #include "core/text.h"
 
+struct finding finding_of(enum monitor monitor, uint32_t rank, cycle when, const char *what)
+{
+    struct finding finding = {.monitor = monitor, .rank = rank, .when = when};
+
+    error_set(&finding.what, "%s", what);
+    return finding;
+}
+
 bool findings_add(struct findings *findings, const struct finding *finding)
 {
     findings->total++;

@@ -24,6 +24,8 @@ struct findings {
     ARRAY_OF(struct finding) kept; /* in the order of time */
 };
 
+struct finding finding_of(enum monitor monitor, uint32_t rank, cycle when, const char *what);
+
 /* Returns false when out of memory. */
 bool findings_add(struct findings *findings, const struct finding *finding);
 

@@ -93,6 +93,9 @@ static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
     case WAIT_FOREVER:
         fprintf(out, "a move that cannot end: %s\n", wait->why);
         break;
+    case WAIT_BLOCKED:
+        fprintf(out, "its firmware, which is blocked until it is reprogrammed:\n    %s\n", wait->why);
+        break;
     }
 }
 
@@ -103,7 +106,7 @@ static void note_wait(struct wait_visitor *visitor, const struct wait *wait)
     if (explainer->wait_count++ == 0) {
         explainer->first = *wait;
     }
-    if (awaits_peer(wait) && wait->card < explainer->ranks) {
+    if (explainer->is_awaited && awaits_peer(wait) && wait->card < explainer->ranks) {
         explainer->is_awaited[wait->card] = true;
     }
     if (awaits_arrival(wait) && packets_held_up(explainer->card, wait->card) > 0) {
@@ -203,6 +206,9 @@ static bool is_blocked_by_others(const struct card *card, const struct wait *wai
     bool has_other = nic_front(card->ports.network.nic)->source != wait->card;
     struct held held;
 
+    if (!lacks_rx_buffer(card)) {
+        return false;
+    }
     for (uint32_t position = 0; dataplane->find_held(dataplane, position, &held); position++) {
         if (held.card != wait->card) {
             has_other = true;
@@ -220,11 +226,20 @@ static void write_held_up(FILE *out, const struct card *card, const struct wait 
     const uint32_t packets = packets_held_up(card, awaited);
 
     fprintf(out, "    that holds up %u packet%s from rank %u\n", packets, plural(packets), awaited);
-    if (lacks_rx_buffer(card) && is_blocked_by_others(card, wait)) {
+    if (is_blocked_by_others(card, wait)) {
         fprintf(out,
                 "    cause: early-messages-fill-rx-buffers. Other ranks have gone on to a later "
                 "call.\n    way round: a host barrier between the calls, or more rx buffers\n");
     }
+}
+
+bool hang_is_behind_early_messages(const struct cluster *cluster, uint32_t rank)
+{
+    const struct card *const card = cluster->cards[rank];
+    struct explainer explainer = {.visitor = {note_wait}, .card = card};
+
+    card->firmware->visit_waits(card->firmware, &explainer.visitor);
+    return explainer.is_held_up && is_blocked_by_others(card, &explainer.held_up);
 }
 
 /* With no `out`, it only notes whom the card awaits. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/runtime.h"
+#include "core/util.h"
 #include "traces/event.h"
 
 struct tracer {
@@ -21,6 +22,12 @@ static inline bool is_tracing(const struct runtime *runtime)
 #else
     return __builtin_expect(runtime->tracer != NULL, false);
 #endif
+}
+
+/* The event that was recorded last, or 0. */
+static inline event_id trace_latest(const struct runtime *runtime)
+{
+    return is_tracing(runtime) ? runtime->tracer->latest : 0;
 }
 
 /* Gives the event its id and time, and records it. The runtime must be tracing. */
@@ -47,6 +54,22 @@ static inline event_id trace_fields(const struct runtime *runtime, enum trace_ki
     event.data_bytes = 0;
     memcpy(event.fields, fields, field_bytes);
     return trace_record(runtime, &event);
+}
+
+/* For the rare events that have data. These give its id, or 0 if not tracing. */
+
+static inline event_id trace_with_data(const struct runtime *runtime, struct trace_event event,
+                                       const void *data, size_t bytes)
+{
+    event.data = data;
+    event.data_bytes = clip(bytes, TRACE_MAX_DATA_BYTES);
+    return is_tracing(runtime) ? trace_record(runtime, &event) : 0;
+}
+
+static inline event_id trace_with_text(const struct runtime *runtime, struct trace_event event,
+                                       const char *text)
+{
+    return trace_with_data(runtime, event, text, strlen(text));
 }
 
 /* Records an event whose fields are a `struct trace_<type>`. Gives its id, or 0 if not tracing. */

@@ -33,12 +33,12 @@ static const struct assembly *view_of(const struct dataplane *dataplane)
     return (const struct assembly *)dataplane;
 }
 
-static void start(struct dataplane *dataplane)
+static void start(struct dataplane *dataplane, event_id cause)
 {
     struct assembly *const assembly = assembly_of(dataplane);
     const cycle now = clock_now(&assembly->ports->clock);
 
-    rx_buffers_start(&assembly->rx, now);
+    rx_buffers_start(&assembly->rx, cause, now);
     assembly->depacketizer.busy_until = max64(assembly->depacketizer.busy_until, now + 1);
     unit_wake(&assembly->depacketizer.unit, now + 1);
 }
@@ -81,6 +81,7 @@ static void reset(struct dataplane *dataplane)
     reset_mover(assembly);
     depacketizer_reset(&assembly->depacketizer);
     rx_buffers_reset(&assembly->rx);
+    numbering_forget(&assembly->ports->numbering);
 }
 
 static void abandon_moves(struct dataplane *dataplane)

@@ -2,16 +2,7 @@
 
 #include "model/dataplane/depths.h"
 #include "model/dataplane/move_check.h"
-
-static bool is_in_memory(const struct operand *operand)
-{
-    return operand->mode == MODE_IMMEDIATE || operand->mode >= MODE_INCREMENT;
-}
-
-static bool is_sent(const struct move *move)
-{
-    return move->remote && move->result.mode != MODE_NONE;
-}
+#include "model/dataplane/move_trace.h"
 
 static void load_register(struct address_register *previous, const struct operand *operand,
                           const struct arithmetic *arithmetic, uint32_t count)
@@ -54,6 +45,7 @@ static struct lane_operand issue_operand(struct decoder *decoder, uint32_t index
             .from = {address->start, operand->host},
             .bytes = address->bytes,
             .ends_move = true,
+            .move = decoder->event,
         };
     }
     retirement->statuses[1 + index] = &reader->statuses;
@@ -79,8 +71,8 @@ static struct send_job send_job_of(const struct decoder *decoder, uint32_t bytes
                 .host = move->result.host,
                 .address = move->result.address,
             },
-        .segment_bytes =
-            move->rendezvous ? bytes : exchange_read(exchange, entry + RANK_SEGMENT_BYTES),
+        .segment_bytes = exchange_read(exchange, entry + RANK_SEGMENT_BYTES),
+        .move = decoder->event,
         .outbound = (uint32_t)(entry + RANK_OUTBOUND),
     };
 }
@@ -88,7 +80,7 @@ static struct send_job send_job_of(const struct decoder *decoder, uint32_t bytes
 static struct write_job write_job_of(const struct decoder *decoder, uint32_t bytes)
 {
     const struct move *const move = &decoder->move;
-    struct write_job job = {.target = WRITE_NOWHERE, .bytes = bytes};
+    struct write_job job = {.target = WRITE_NOWHERE, .bytes = bytes, .move = decoder->event};
 
     if (move->result.mode == MODE_STREAM) {
         job.target = WRITE_KERNEL;
@@ -166,10 +158,12 @@ static void issue(struct decoder *decoder, cycle now)
         if (!move->remote) {
             load_register(&decoder->result, &move->result, &arithmetic, move->count);
         }
-        if (move->count > 0) {
-            issue_jobs(decoder, &arithmetic, &retirement, now);
-        }
         retirement.releases = move->op1.mode == MODE_RECEIVE;
+    }
+    decoder->event = is_tracing(decoder->ports->runtime) ? trace_move(decoder, &arithmetic) : 0;
+    retirement.move = decoder->event;
+    if (!retirement.errors && move->count > 0) {
+        issue_jobs(decoder, &arithmetic, &retirement, now);
     }
     FIFO_PUSH(&pipeline->retirer.jobs, struct retire_job, now + 1) = retirement;
     if (decoder->unreceived_bytes > 0) {
@@ -195,14 +189,14 @@ struct rx_message decoder_wanted(const struct decoder *decoder)
 static uint32_t check_message(const struct decoder *decoder, const struct rx_message *message)
 {
     if (message->bytes > decoder->unreceived_bytes) {
-        ports_report(decoder->ports,
+        ports_report(decoder->ports, decoder->event,
                      "a receive that has room for %u bytes takes a message of %u "
                      "from rank %u",
                      decoder->unreceived_bytes, message->bytes, message->session);
         return RETURN_UNEXPECTED_LENGTH;
     }
     if (message->bytes < decoder->unreceived_bytes && message->bytes % BEAT_BYTES != 0) {
-        ports_report(decoder->ports,
+        ports_report(decoder->ports, decoder->event,
                      "a receive that wants %u bytes takes a message of %u from "
                      "rank %u, which ends within a beat and cannot be joined to the next",
                      decoder->unreceived_bytes, message->bytes, message->session);
@@ -225,6 +219,7 @@ static void read_message(struct decoder *decoder, const struct rx_message *messa
         .bytes = decoder->op1.bytes,
         .errors = errors,
         .ends_move = decoder->unreceived_bytes == 0,
+        .move = decoder->event,
     };
     FIFO_PUSH(&pipeline->retirer.claims, struct claim, now + 1) =
         (struct claim){.buffer = message->buffer, .ends_move = decoder->unreceived_bytes == 0};
@@ -242,6 +237,9 @@ static void seek(struct decoder *decoder, cycle now)
         return;
     }
     exchange_write(&decoder->ports->exchange, entry + RANK_INBOUND, message.sequence + 1);
+    CARD_TRACE(decoder->ports, TRACE_SEQUENCE, decoder->event, sequence,
+               .offset = entry + RANK_INBOUND, .peer = message.session,
+               .value = message.sequence + 1, .buffer = message.buffer);
     read_message(decoder, &message, now);
     if (decoder->unreceived_bytes > 0) {
         seek_later(decoder, now);

@@ -45,6 +45,7 @@ struct decoder {
     enum decoder_state state;
     cycle busy_until;
     struct move move;
+    event_id event; /* the move's */
     uint32_t unreceived_bytes;
     struct address_register op0;
     struct address_register op1;

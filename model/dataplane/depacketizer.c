@@ -1,7 +1,10 @@
 #include "model/dataplane/depacketizer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+#include "core/text.h"
 
 static bool claim_buffer(struct depacketizer *depacketizer, struct inbound *inbound, cycle now)
 {
@@ -24,14 +27,17 @@ static bool claim_buffer(struct depacketizer *depacketizer, struct inbound *inbo
     return true;
 }
 
-static void check_length(const struct ports *ports, const struct header *header)
+/* Returns whether the message fits. */
+static bool check_length(const struct ports *ports, const struct header *header, event_id cause)
 {
     const uint32_t buffer_bytes = exchange_read(&ports->exchange, REG_RX_BUFFER_BYTES);
 
     if (header->count > buffer_bytes) {
-        ports_report(ports, "a message of %u bytes from rank %u overruns an rx buffer of %u",
-                     header->count, header->session, buffer_bytes);
+        ports_alert(ports, MONITOR_STRAY_WRITE, cause,
+                    "a message of %u bytes from rank %u overruns an rx buffer of %u", header->count,
+                    header->session, buffer_bytes);
     }
+    return header->count <= buffer_bytes;
 }
 
 /* Reads the header of a message's first packet, and reserves what the message needs. */
@@ -53,7 +59,7 @@ static bool open_message(struct depacketizer *depacketizer, const struct fragmen
         if (!claim_buffer(depacketizer, inbound, now)) {
             return false;
         }
-        check_length(depacketizer->ports, &header);
+        inbound->has_alerted = !check_length(depacketizer->ports, &header, packet->message);
     }
     inbound->header = header;
     inbound->is_open = true;
@@ -96,12 +102,21 @@ static void store(struct depacketizer *depacketizer, struct inbound *inbound, st
 {
     struct ports *const ports = depacketizer->ports;
     struct fragment *const packet = &depacketizer->packet;
+    const uint64_t bytes = packet->payload.bytes;
+    const enum burst_result result =
+        write_port_write(&depacketizer->port, &ports->memories, to, &packet->payload, now);
 
-    if (!write_port_write(&depacketizer->port, &ports->memories, to, &packet->payload, now) &&
-        !inbound->failed) {
+    memories_select(&ports->memories, to.host)->transfers.writes += packet->last;
+    if (result == BURST_BAD_ADDRESS && !inbound->failed) {
         inbound->failed = true;
-        ports_report(ports, "data from rank %u goes outside %s memory, at 0x%" PRIx64, packet->peer,
-                     memory_name(to.host), to.address);
+        ports_report(ports, packet->message, "data from rank %u goes outside %s memory, at 0x%" PRIx64,
+                     packet->peer, memory_name(to.host), to.address);
+    } else if (result == BURST_SUSPECT && !inbound->has_alerted) {
+        struct short_text whose;
+
+        inbound->has_alerted = true;
+        snprintf(whose.text, sizeof whose.text, "data from rank %u", packet->peer);
+        ports_alert_stray_write(ports, packet->message, whose.text, to, bytes);
     }
 }
 
@@ -122,6 +137,7 @@ static void fill_buffer(struct depacketizer *depacketizer, struct inbound *inbou
             .sequence = header->sequence,
             .bytes = header->count,
             .failed = inbound->failed,
+            .event = depacketizer->packet.message,
         };
         inbound->has_buffer = false;
     }
@@ -133,6 +149,8 @@ static void notify(struct depacketizer *depacketizer, const struct inbound *inbo
     const cycle written =
         inbound->header.type == MESSAGE_DONE ? depacketizer->port.all_acknowledged : 0;
 
+    ports_trace_message(depacketizer->ports, TRACE_NOTIFICATION, depacketizer->packet.message,
+                        &inbound->header);
     FIFO_PUSH(&depacketizer->ports->notifications, struct notification, max64(written, now + 1)) =
         (struct notification){.header = inbound->header, .write_failed = inbound->failed};
 }
@@ -150,7 +168,7 @@ static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbo
     if (inbound->header.type != MESSAGE_EAGER) {
         notify(depacketizer, inbound, now);
     } else if (inbound->header.stream != 0) {
-        kernel_port_output(&depacketizer->ports->kernel,
+        ports_stream_out(depacketizer->ports, packet->message,
                            (uint8_t)(inbound->header.stream - REMOTE_STREAM_BASE), &packet->payload,
                            packet->last, now);
     } else {
@@ -159,6 +177,7 @@ static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbo
     if (packet->last) {
         inbound->is_open = false;
         inbound->failed = false;
+        inbound->has_alerted = false;
     }
 }
 
@@ -207,7 +226,7 @@ void depacketizer_reset(struct depacketizer *depacketizer)
     for (uint32_t session = 0; session < ports->network.nic->nodes; session++) {
         struct inbound *const inbound = &depacketizer->sessions[session];
 
-        if (inbound->is_open || inbound->has_buffer || inbound->failed) {
+        if (inbound->is_open || inbound->has_buffer || inbound->failed || inbound->has_alerted) {
             *inbound = (struct inbound){0};
         }
     }

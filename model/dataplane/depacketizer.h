@@ -21,6 +21,7 @@ struct inbound {
     bool is_open;
     bool has_buffer;
     bool failed;
+    bool has_alerted; /* of a stray write */
 };
 
 struct depacketizer {

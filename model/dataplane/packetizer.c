@@ -38,7 +38,8 @@ static bool begin_burst(struct packetizer *packetizer, const struct header *mess
     return true;
 }
 
-static bool begin_message(struct packetizer *packetizer, const struct header *message, cycle now)
+static bool begin_message(struct packetizer *packetizer, const struct header *message,
+                          event_id cause, cycle now)
 {
     struct ports *const ports = packetizer->ports;
 
@@ -46,24 +47,45 @@ static bool begin_message(struct packetizer *packetizer, const struct header *me
         return false;
     }
     packetizer->message = *message;
+    packetizer->cause = cause;
+    packetizer->event = ports_trace_message(ports, TRACE_MESSAGE, cause, message);
     if (ports->observer->sent) {
         ports->observer->sent(ports->observer, ports->card, message);
     }
     return true;
 }
 
+/* How many sequence numbers the message uses up. */
+static uint32_t numbers_taken(const struct ports *ports, const struct send_job *job,
+                              const struct header *message)
+{
+    if (message->type == MESSAGE_EAGER) {
+        return message->stream == 0;
+    }
+    if (ports_enacts(ports, RENDEZVOUS_ADVANCES_SEQUENCE)) {
+        return (uint32_t)divide_up(message->count, max32(job->segment_bytes, 1));
+    }
+    return 0;
+}
+
 static void begin_segment(struct packetizer *packetizer, struct send_job *job, cycle now)
 {
+    struct ports *const ports = packetizer->ports;
     struct header message = job->header;
 
-    message.count = min32(job->header.count, job->segment_bytes);
-    message.sequence = exchange_read(&packetizer->ports->exchange, job->outbound);
-    if (!begin_message(packetizer, &message, now)) {
+    if (message.type == MESSAGE_EAGER) {
+        message.count = min32(message.count, job->segment_bytes);
+    }
+    message.sequence = exchange_read(&ports->exchange, job->outbound);
+    if (!begin_message(packetizer, &message, job->move, now)) {
         return;
     }
+    const uint32_t next = message.sequence + numbers_taken(ports, job, &message);
+
     job->header.count -= message.count;
-    if (message.type == MESSAGE_EAGER && message.stream == 0) {
-        exchange_write(&packetizer->ports->exchange, job->outbound, message.sequence + 1);
+    numbering_check(ports, job->outbound, &message, packetizer->event);
+    if (next != message.sequence) {
+        ports_set_outbound(ports, job->outbound, next, packetizer->event);
     }
 }
 
@@ -79,13 +101,13 @@ static void begin_next(struct packetizer *packetizer, cycle now)
         struct header done = packetizer->message;
 
         done.type = MESSAGE_DONE;
-        begin_message(packetizer, &done, now);
+        begin_message(packetizer, &done, packetizer->cause, now);
         return;
     }
-    const struct header *const offer = fifo_front(offers, &packetizer->unit, now);
+    const struct offer *const offer = fifo_front(offers, &packetizer->unit, now);
 
     if (offer) {
-        if (begin_message(packetizer, offer, now)) {
+        if (begin_message(packetizer, &offer->header, offer->cause, now)) {
             fifo_pop(offers, now);
         }
         return;
@@ -101,6 +123,7 @@ static void end_burst(struct packetizer *packetizer, cycle now)
 {
     const enum message_type type = packetizer->message.type;
 
+    packetizer->burst.message = packetizer->event;
     network_port_send(&packetizer->ports->network, &packetizer->burst);
     packetizer->burst.payload = (struct payload){0};
     if (packetizer->burst.last && (type == MESSAGE_EAGER || type == MESSAGE_DONE)) {

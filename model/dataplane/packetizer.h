@@ -17,6 +17,7 @@ struct send_job {
     struct header header; /* its count is the bytes that no message has been begun for */
     uint32_t segment_bytes;
     uint32_t outbound; /* where the peer's sequence number is */
+    event_id move;
 };
 
 struct packetizer {
@@ -27,7 +28,9 @@ struct packetizer {
     struct stream data;
 
     struct header message; /* the one under way, or the latest */
-    uint32_t unsent_bytes; /* of that message */
+    event_id event;        /* of that message */
+    event_id cause;        /* likewise */
+    uint32_t unsent_bytes; /* likewise */
     struct fragment burst; /* on its way out until `busy_until` */
     cycle busy_until;
 };

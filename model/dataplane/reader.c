@@ -4,15 +4,23 @@
 
 #include "model/dataplane/depths.h"
 
-static void read_burst(struct reader *reader, struct location from, uint32_t bytes, cycle now)
+static void read_burst(struct reader *reader, const struct read_command *command, uint32_t bytes,
+                       cycle now)
 {
+    const struct location from = command->from;
     struct payload burst = {0};
+    const enum burst_result result =
+        read_port_read(&reader->port, &reader->ports->memories, from, bytes, now, &burst);
 
-    if (!read_port_read(&reader->port, &reader->ports->memories, from, bytes, now, &burst) &&
-        !(reader->errors & RETURN_BAD_ADDRESS)) {
+    if (result == BURST_BAD_ADDRESS && !(reader->errors & RETURN_BAD_ADDRESS)) {
         reader->errors |= RETURN_BAD_ADDRESS;
-        ports_report(reader->ports, "a move reads outside %s memory, at 0x%" PRIx64,
+        ports_report(reader->ports, command->move, "a move reads outside %s memory, at 0x%" PRIx64,
                      memory_name(from.host), from.address);
+    } else if (result == BURST_SUSPECT && !reader->has_alerted) {
+        reader->has_alerted = true;
+        ports_alert(reader->ports, MONITOR_UNWRITTEN_READ, command->move,
+                    "a move reads %s memory that nothing wrote, in the %u bytes at 0x%" PRIx64,
+                    memory_name(from.host), bytes, from.address);
     }
     stream_push(&reader->data, burst, reader->port.ready);
 }
@@ -30,7 +38,7 @@ static void step(struct unit *unit, cycle now)
     if (!stream_has_room(&reader->data, bytes, unit, now)) {
         return;
     }
-    read_burst(reader, command->from, bytes, now);
+    read_burst(reader, command, bytes, now);
     command->from.address += bytes;
     command->bytes -= bytes;
     if (command->bytes > 0) {
@@ -39,10 +47,12 @@ static void step(struct unit *unit, cycle now)
         }
         return;
     }
+    memories_select(&reader->ports->memories, command->from.host)->transfers.reads++;
     reader->errors |= command->errors;
     if (command->ends_move) {
         FIFO_PUSH(&reader->statuses, uint32_t, reader->port.ready) = reader->errors;
         reader->errors = 0;
+    reader->has_alerted = false;
     }
     fifo_pop(&reader->commands, now);
     fifo_await(&reader->commands, unit, now + 1);
@@ -63,6 +73,7 @@ void reader_reset(struct reader *reader)
     fifo_clear(&reader->statuses);
     stream_clear(&reader->data);
     reader->errors = 0;
+    reader->has_alerted = false;
     fifo_await(&reader->commands, &reader->unit, 0);
 }
 

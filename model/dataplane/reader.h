@@ -14,6 +14,7 @@ struct read_command {
     uint32_t bytes;
     uint32_t errors; /* to pass on in the status */
     bool ends_move;
+    event_id move;
 };
 
 struct reader {
@@ -25,6 +26,7 @@ struct reader {
 
     struct read_port port;
     uint32_t errors;
+    bool has_alerted; /* in this move */
 };
 
 bool reader_init(struct reader *reader, struct ports *ports);

@@ -29,7 +29,7 @@ static bool release_next(struct retirer *retirer, struct retire_job *job, cycle 
     if (!claim) {
         return false;
     }
-    rx_buffers_release(retirer->rx, claim->buffer, now);
+    rx_buffers_release(retirer->rx, claim->buffer, job->move, now);
     job->releases = !claim->ends_move;
     fifo_pop(&retirer->claims, now);
     if (job->releases) {
@@ -49,6 +49,7 @@ static void step(struct unit *unit, cycle now)
         !fifo_has_room(statuses, unit, now)) {
         return;
     }
+    CARD_TRACE(retirer->ports, TRACE_MOVE_END, job->move, move_end, job->errors);
     FIFO_PUSH(statuses, uint32_t, now + 1) = job->errors;
     fifo_pop(&retirer->jobs, now);
     fifo_await(&retirer->jobs, unit, now + 1);
@@ -84,7 +85,7 @@ void retirer_release_all(struct retirer *retirer, cycle now)
     for (uint32_t position = 0; position < retirer->claims.count; position++) {
         const struct claim *const claim = fifo_item(&retirer->claims, position);
 
-        rx_buffers_release(retirer->rx, claim->buffer, now);
+        rx_buffers_release(retirer->rx, claim->buffer, 0, now);
     }
     fifo_clear(&retirer->claims);
 }

@@ -18,6 +18,7 @@ struct retire_job {
     struct fifo *statuses[UNITS_PER_MOVE]; /* the sink's first; NULL for a unit that was not used */
     uint32_t errors;
     bool releases;
+    event_id move;
 };
 
 struct claim {

@@ -5,12 +5,17 @@
 
 #include "model/dataplane/depths.h"
 
-static void enqueue_if_idle(struct rx_buffers *rx, uint32_t buffer, cycle now)
+static event_id set_status(struct rx_buffers *rx, uint32_t buffer, enum rx_status status,
+                           event_id cause)
 {
-    const uint64_t status = rx_entry(buffer) + RX_STATUS;
+    exchange_write(&rx->ports->exchange, rx_entry(buffer) + RX_STATUS, status);
+    return CARD_TRACE(rx->ports, TRACE_RX_STATUS, cause, rx_status, buffer, status);
+}
 
-    if (exchange_read(&rx->ports->exchange, status) == RX_IDLE) {
-        exchange_write(&rx->ports->exchange, status, RX_ENQUEUED);
+static void enqueue_if_idle(struct rx_buffers *rx, uint32_t buffer, event_id cause, cycle now)
+{
+    if (exchange_read(&rx->ports->exchange, rx_entry(buffer) + RX_STATUS) == RX_IDLE) {
+        set_status(rx, buffer, RX_ENQUEUED, cause);
         FIFO_PUSH(&rx->enqueued, uint32_t, now + ENQUEUE_CYCLES) = buffer;
     }
     rx->enqueuer_busy_until = now + ENQUEUE_CYCLES;
@@ -25,14 +30,14 @@ static void step_enqueuer(struct unit *unit, cycle now)
         return;
     }
     if (rx->swept < rx->count) {
-        enqueue_if_idle(rx, rx->swept++, now);
+        enqueue_if_idle(rx, rx->swept++, rx->started_by, now);
         unit_wake(unit, rx->enqueuer_busy_until);
         return;
     }
-    const uint32_t *const buffer = fifo_front(&rx->released, unit, now);
+    const struct rx_release *const release = fifo_front(&rx->released, unit, now);
 
-    if (buffer) {
-        enqueue_if_idle(rx, *buffer, now);
+    if (release) {
+        enqueue_if_idle(rx, release->buffer, release->event, now);
         fifo_pop(&rx->released, now);
         fifo_await(&rx->released, unit, rx->enqueuer_busy_until);
     }
@@ -48,6 +53,8 @@ static void record(struct rx_buffers *rx, const struct rx_message *message)
     exchange_write(&rx->ports->exchange, entry + RX_SOURCE, message->source);
     exchange_write(&rx->ports->exchange, entry + RX_SEQUENCE, message->sequence);
     exchange_write(&rx->ports->exchange, entry + RX_STATUS, status);
+    CARD_TRACE(rx->ports, TRACE_RX_FILL, message->event, rx_fill, message->buffer, status,
+               message->tag, message->bytes, message->source, message->sequence);
 }
 
 static void step_lander(struct unit *unit, cycle now)
@@ -118,10 +125,11 @@ bool rx_buffers_probe(struct rx_buffers *rx, const struct rx_message *wanted,
     return pending && unit_reached(prober, pending->since, now);
 }
 
-void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, cycle now)
+void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, event_id cause, cycle now)
 {
-    exchange_write(&rx->ports->exchange, rx_entry(buffer) + RX_STATUS, RX_IDLE);
-    FIFO_PUSH(&rx->released, uint32_t, now + 1) = buffer;
+    const struct rx_release release = {buffer, set_status(rx, buffer, RX_IDLE, cause)};
+
+    FIFO_PUSH(&rx->released, struct rx_release, now + 1) = release;
 }
 
 bool rx_buffers_init(struct rx_buffers *rx, struct ports *ports)
@@ -130,7 +138,7 @@ bool rx_buffers_init(struct rx_buffers *rx, struct ports *ports)
     clock_add(&ports->clock, &rx->enqueuer, step_enqueuer);
     clock_add(&ports->clock, &rx->lander, step_lander);
     rx->pending = malloc(MAX_RX_BUFFERS * sizeof *rx->pending);
-    return rx->pending && fifo_init(&rx->released, sizeof(uint32_t), MAX_RX_BUFFERS) &&
+    return rx->pending && fifo_init(&rx->released, sizeof(struct rx_release), MAX_RX_BUFFERS) &&
            fifo_init(&rx->enqueued, sizeof(uint32_t), ENQUEUED_DEPTH) &&
            fifo_init(&rx->landed, sizeof(struct rx_message), ENQUEUED_DEPTH);
 }
@@ -147,9 +155,10 @@ void rx_buffers_reset(struct rx_buffers *rx)
     fifo_await(&rx->landed, &rx->lander, 0);
 }
 
-void rx_buffers_start(struct rx_buffers *rx, cycle now)
+void rx_buffers_start(struct rx_buffers *rx, event_id cause, cycle now)
 {
     rx->started = true;
+    rx->started_by = cause;
     rx->count = max32(rx->count, exchange_rx_buffer_count(&rx->ports->exchange));
     rx->enqueuer_busy_until = max64(rx->enqueuer_busy_until, now + 1);
     unit_wake(&rx->enqueuer, now + 1);

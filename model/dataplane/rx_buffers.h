@@ -20,6 +20,12 @@ struct rx_message {
     uint32_t sequence;
     uint32_t bytes;
     bool failed;
+    event_id event;
+};
+
+struct rx_release {
+    uint32_t buffer;
+    event_id event;
 };
 
 struct rx_pending {
@@ -31,11 +37,12 @@ struct rx_buffers {
     struct ports *ports;
     struct unit enqueuer;
     struct unit lander;
-    struct fifo released; /* of buffer indices */
+    struct fifo released; /* of struct rx_release */
     struct fifo enqueued; /* of buffer indices */
     struct fifo landed;   /* of struct rx_message */
 
     bool started;
+    event_id started_by;
     uint32_t count;
     uint32_t swept;
     cycle enqueuer_busy_until;
@@ -48,7 +55,7 @@ struct rx_buffers {
 
 bool rx_buffers_init(struct rx_buffers *rx, struct ports *ports);
 void rx_buffers_reset(struct rx_buffers *rx);
-void rx_buffers_start(struct rx_buffers *rx, cycle now);
+void rx_buffers_start(struct rx_buffers *rx, event_id cause, cycle now);
 void rx_buffers_destroy(struct rx_buffers *rx);
 
 /*
@@ -65,6 +72,6 @@ bool rx_buffers_seek(struct rx_buffers *rx, struct rx_message *wanted, const str
 bool rx_buffers_probe(struct rx_buffers *rx, const struct rx_message *wanted,
                       const struct unit *prober, cycle now);
 
-void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, cycle now);
+void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, event_id cause, cycle now);
 
 #endif

@@ -4,31 +4,37 @@
 
 #include "model/dataplane/depths.h"
 
-static void write_memory(struct writer *writer, struct location to, cycle now)
+static void write_memory(struct writer *writer, struct write_job *job, cycle now)
 {
-    if (!write_port_write(&writer->port, &writer->ports->memories, to, &writer->burst, now) &&
-        !writer->errors) {
+    struct ports *const ports = writer->ports;
+    const uint64_t bytes = writer->burst.bytes;
+    const enum burst_result result =
+        write_port_write(&writer->port, &ports->memories, job->to, &writer->burst, now);
+
+    if (result == BURST_BAD_ADDRESS && !writer->errors) {
         writer->errors = RETURN_BAD_ADDRESS;
-        ports_report(writer->ports, "a move writes outside %s memory, at 0x%" PRIx64,
-                     memory_name(to.host), to.address);
+        ports_report(ports, job->move, "a move writes outside %s memory, at 0x%" PRIx64,
+                     memory_name(job->to.host), job->to.address);
+    } else if (result == BURST_SUSPECT && !job->has_alerted) {
+        job->has_alerted = true;
+        ports_alert_stray_write(ports, job->move, "a move's result", job->to, bytes);
     }
+    memories_select(&ports->memories, job->to.host)->transfers.writes += job->bytes == 0;
+    job->to.address += bytes;
 }
 
 static void end_burst(struct writer *writer, struct write_job *job, cycle now)
 {
-    const uint32_t bytes = (uint32_t)writer->burst.bytes;
-
-    job->bytes -= bytes;
+    job->bytes -= (uint32_t)writer->burst.bytes;
     switch (job->target) {
     case WRITE_NOWHERE:
         payload_clear(writer->data.pools, &writer->burst);
         break;
     case WRITE_MEMORY:
-        write_memory(writer, job->to, now);
-        job->to.address += bytes;
+        write_memory(writer, job, now);
         break;
     case WRITE_KERNEL:
-        kernel_port_output(&writer->ports->kernel, job->stream, &writer->burst, job->bytes == 0,
+        ports_stream_out(writer->ports, job->move, job->stream, &writer->burst, job->bytes == 0,
                            now);
         break;
     }

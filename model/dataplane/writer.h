@@ -20,6 +20,8 @@ struct write_job {
     struct location to;
     uint8_t stream;
     uint32_t bytes;
+    bool has_alerted;
+    event_id move;
 };
 
 struct writer {

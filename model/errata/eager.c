@@ -10,7 +10,7 @@ enum {
 /* A send to a stream passes no rx buffer, and no recv waits for it. */
 static bool sends_to_stream(const struct call_facts *facts)
 {
-    return facts->operation == OP_SEND && facts->has_stream && facts->stream_flags != STREAM_OP0;
+    return facts->operation == OP_SEND && (facts->stream_flags & STREAM_RESULT);
 }
 
 static bool is_eager(const struct call_facts *facts)
@@ -203,7 +203,7 @@ static struct call_facts with_recv_as_send(struct call_facts call)
 {
     if (call.operation == OP_RECV) {
         call.operation = OP_SEND;
-        call.stream_flags = call.has_stream ? STREAM_OP0 : 0; /* it does pass the rx buffers */
+        call.stream_flags = call.stream_flags ? STREAM_OP0 : 0; /* it does pass the rx buffers */
     }
     return call;
 }

@@ -75,9 +75,8 @@ struct call_facts {
     uint32_t function;
     uint32_t element_bytes;
     uint32_t wire_bytes;
-    bool is_compressed; /* any compression flag is set */
-    bool has_stream;
-    uint32_t stream_flags; /* which: STREAM_OP0 and STREAM_RESULT of its buffer flags */
+    bool is_compressed;    /* any compression flag is set */
+    uint32_t stream_flags; /* STREAM_OP0 and STREAM_RESULT of its buffer flags */
 
     /* For each rank: HOST_OP0 and HOST_RESULT of its buffer flags. NULL if not known. */
     const uint16_t *host_flags;

@@ -5,7 +5,7 @@ bool facts_use_rendezvous(const struct call_facts *facts)
     if (facts->operation == OP_BARRIER) {
         return true;
     }
-    if (!facts_communicate(facts) || facts->is_compressed || facts->has_stream) {
+    if (!facts_communicate(facts) || facts->is_compressed || facts->stream_flags) {
         return false;
     }
     return facts->operation == OP_ALLTOALL || facts_bytes(facts) > facts->max_eager_bytes;

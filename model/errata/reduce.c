@@ -7,7 +7,7 @@ enum {
     FIRST_DEEP_RANK = 4,
 };
 
-static bool has_reduction(const struct call_facts *facts)
+static bool reduces_by_rendezvous(const struct call_facts *facts)
 {
     return is_rendezvous_of(facts, OP_REDUCE) || is_rendezvous_of(facts, OP_ALLREDUCE) ||
            is_rendezvous_of(facts, OP_REDUCE_SCATTER);
@@ -23,18 +23,18 @@ static bool inputs_exceed(const struct call_facts *facts, uint32_t copies, uint3
 
 static bool is_tree(const struct call_facts *facts)
 {
-    return facts->ranks > facts->reduce_flat_ranks && has_reduction(facts) &&
+    return facts->ranks > facts->reduce_flat_ranks && reduces_by_rendezvous(facts) &&
            inputs_exceed(facts, 1, facts->reduce_flat_bytes);
 }
 
 static bool is_flat(const struct call_facts *facts)
 {
-    return has_reduction(facts) && !is_tree(facts);
+    return reduces_by_rendezvous(facts) && !is_tree(facts);
 }
 
 bool meets_spare_overrun(const struct call_facts *facts)
 {
-    if (!has_reduction(facts)) {
+    if (!reduces_by_rendezvous(facts)) {
         return false;
     }
     /* A flat reduction has a slot for each rank, in rank order. The root's stays empty. */

@@ -41,13 +41,33 @@ static void allreduce_eager(struct call *call)
     }
 }
 
+/*
+ * With the fault, the result's host flag lands a byte too low, where it says that op0 is a stream.
+ * The host flags stay the caller's, so the root reads the result with the flag of its source.
+ */
+static void bcast_result(struct call *call)
+{
+    const bool has_fault = ports_enacts(call->ports, HOST_FLAGS_BECOME_STREAM_FLAGS);
+    const bool seems_streamed = has_fault && call->result.host;
+    struct endpoint buffer = call->result;
+
+    if (has_fault && call->self == call->root) {
+        buffer.host = call->op0.host;
+    }
+    if (seems_streamed) {
+        bcast_eager(call, buffer, false);
+    } else {
+        bcast_by_rendezvous(call, buffer);
+    }
+}
+
 void run_allreduce(struct call *call)
 {
     if (call->size == 1) {
         fw_copy(call, call->op0, call->result, call->count);
     } else if (call_uses_rendezvous(call)) {
         reduce_by_rendezvous(call, call->op0, call->result, call->count, call->count);
-        bcast_by_rendezvous(call, call->result);
+        bcast_result(call);
     } else {
         allreduce_eager(call);
     }

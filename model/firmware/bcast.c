@@ -2,15 +2,17 @@
 #include "model/firmware/operations.h"
 #include "model/firmware/ring.h"
 
-static void bcast_eager(struct call *call, struct endpoint buffer)
+void bcast_eager(struct call *call, struct endpoint buffer, bool in_chunks)
 {
     struct eager_plan plan;
 
     if (!eager_plan(call, &plan)) {
         return;
     }
-    for (uint64_t done = 0; done < call->count; done += plan.chunk_count) {
-        const uint32_t count = clip(call->count - done, plan.chunk_count);
+    const uint32_t chunk = in_chunks ? plan.chunk_count : plan.safe_count;
+
+    for (uint64_t done = 0; done < call->count; done += chunk) {
+        const uint32_t count = clip(call->count - done, chunk);
 
         if (call->self != call->root) {
             fw_recv(call, at(buffer, done), call->root, count);
@@ -77,6 +79,6 @@ void run_bcast(struct call *call)
     if (call_uses_rendezvous(call)) {
         bcast_by_rendezvous(call, buffer);
     } else {
-        bcast_eager(call, buffer);
+        bcast_eager(call, buffer, true);
     }
 }

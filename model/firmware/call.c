@@ -8,8 +8,6 @@
 struct operation_traits {
     void (*run)(struct call *call);
     bool has_comm;
-    bool has_root;
-    bool has_function;
     bool has_streams; /* the others use their addresses regardless, as ACCL's do */
 };
 
@@ -25,17 +23,17 @@ static void run_combine(struct call *call)
 
 static const struct operation_traits operations[] = {
     [OP_COPY] = {run_copy, .has_streams = true},
-    [OP_COMBINE] = {run_combine, .has_function = true, .has_streams = true},
-    [OP_SEND] = {run_send, .has_comm = true, .has_root = true, .has_streams = true},
-    [OP_RECV] = {run_recv, .has_comm = true, .has_root = true, .has_streams = true},
-    [OP_BCAST] = {run_bcast, .has_comm = true, .has_root = true},
-    [OP_SCATTER] = {run_scatter, .has_comm = true, .has_root = true},
-    [OP_GATHER] = {run_gather, .has_comm = true, .has_root = true},
-    [OP_REDUCE] = {run_reduce, .has_comm = true, .has_root = true, .has_function = true,
+    [OP_COMBINE] = {run_combine, .has_streams = true},
+    [OP_SEND] = {run_send, .has_comm = true, .has_streams = true},
+    [OP_RECV] = {run_recv, .has_comm = true, .has_streams = true},
+    [OP_BCAST] = {run_bcast, .has_comm = true},
+    [OP_SCATTER] = {run_scatter, .has_comm = true},
+    [OP_GATHER] = {run_gather, .has_comm = true},
+    [OP_REDUCE] = {run_reduce, .has_comm = true,
                    .has_streams = true},
     [OP_ALLGATHER] = {run_allgather, .has_comm = true},
-    [OP_ALLREDUCE] = {run_allreduce, .has_comm = true, .has_function = true},
-    [OP_REDUCE_SCATTER] = {run_reduce_scatter, .has_comm = true, .has_function = true},
+    [OP_ALLREDUCE] = {run_allreduce, .has_comm = true},
+    [OP_REDUCE_SCATTER] = {run_reduce_scatter, .has_comm = true},
     [OP_BARRIER] = {run_barrier, .has_comm = true},
     [OP_ALLTOALL] = {run_alltoall, .has_comm = true},
 };
@@ -48,7 +46,7 @@ void call_fail(struct call *call, uint32_t return_code, const char *format, ...)
     va_start(arguments, format);
     error_set_list(&cause, format, arguments);
     va_end(arguments);
-    ports_report(call->ports, "%s fails: %s", operation_name(call->words.operation), cause.text);
+    ports_report(call->ports, call->event, "%s fails: %s", operation_name(call->words.operation), cause.text);
     call->errors |= return_code;
 }
 
@@ -71,7 +69,8 @@ struct endpoint spare(const struct call *call, uint32_t index)
 /* The host gives the spares' size as the rendezvous limit. If that was refused, their gaps tell. */
 uint32_t spare_count(const struct call *call)
 {
-    uint64_t bytes = call->processor->limits.rendezvous_bytes;
+    const struct limits *const limits = &call->processor->limits;
+    uint64_t bytes = limits->was_refused ? UINT32_MAX : limits->rendezvous_bytes;
 
     for (uint32_t index = 0; index < SPARE_COUNT; index++) {
         const uint64_t a = spare(call, index).address;
@@ -81,6 +80,7 @@ uint32_t spare_count(const struct call *call)
             bytes = min64(bytes, max64(a, b) - min64(a, b));
         }
     }
+    bytes = bytes == UINT32_MAX ? limits->rendezvous_bytes : bytes;
     return max32((uint32_t)(bytes / call->wire_bytes), 1);
 }
 
@@ -99,13 +99,13 @@ static bool check_sessions(struct call *call)
     return true;
 }
 
-static bool decode_communicator(struct call *call, const struct operation_traits *traits)
+static bool decode_communicator(struct call *call)
 {
     const uint32_t comm = call->words.comm;
 
     call->size = call_word(call, (uint64_t)comm + COMM_SIZE);
     call->self = call_word(call, (uint64_t)comm + COMM_LOCAL_RANK);
-    call->root = traits->has_root ? call->words.root : 0;
+    call->root = has_root(call->words.operation) ? call->words.root : 0;
     if (call->self >= call->size || call->size > MAX_RANKS ||
         !exchange_contains(&call->ports->exchange, comm, rank_entry(0, call->size))) {
         call_fail(call, RETURN_BAD_CONFIGURATION,
@@ -133,7 +133,7 @@ static uint32_t bytes_per_element(const struct call *call, enum compression_flag
     return arith_word(call, compressed ? ARITH_COMPRESSED_BYTES : ARITH_ELEMENT_BYTES);
 }
 
-static bool decode_arithmetic(struct call *call, const struct operation_traits *traits)
+static bool decode_arithmetic(struct call *call)
 {
     const uint32_t arith = call->words.arith;
     const bool has_compressed_size = is_element_size(arith_word(call, ARITH_COMPRESSED_BYTES));
@@ -146,7 +146,7 @@ static bool decode_arithmetic(struct call *call, const struct operation_traits *
                   arith);
         return false;
     }
-    if (traits->has_function && call->words.function >= arith_word(call, ARITH_FUNCTION_COUNT)) {
+    if (has_reduction(call->words.operation) && call->words.function >= arith_word(call, ARITH_FUNCTION_COUNT)) {
         call_fail(call, RETURN_BAD_ARITHMETIC,
                   "the arithmetic configuration at 0x%x has no function %u", arith,
                   call->words.function);
@@ -206,12 +206,12 @@ void call_run(struct call *call)
 
     call->count = call->words.count;
     call->tag = is_point_to_point(call) ? call->words.tag : TAG_ANY;
-    if (traits->has_comm && !decode_communicator(call, traits)) {
+    if (traits->has_comm && !decode_communicator(call)) {
         return;
     }
     if (operation == OP_BARRIER) {
         traits->run(call);
-    } else if (call->count > 0 && decode_arithmetic(call, traits)) {
+    } else if (call->count > 0 && decode_arithmetic(call)) {
         decode_buffers(call, traits);
         traits->run(call);
     }

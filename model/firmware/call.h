@@ -55,6 +55,7 @@ struct call {
     struct processor *processor;
     struct ports *ports;
     struct call_words words;
+    event_id event;
 
     /* Decoded from the words. Ranks are those of the call's communicator. */
     uint32_t size;
@@ -82,6 +83,11 @@ void call_run(struct call *call);
 void call_fail(struct call *call, uint32_t return_code, const char *format, ...) PRINTF_LIKE(3);
 
 bool call_uses_rendezvous(const struct call *call);
+
+static inline bool awaits_notification(const struct call *call)
+{
+    return call->expectation.kind == WAIT_ADDRESS || call->expectation.kind == WAIT_DONE;
+}
 
 static inline uint32_t call_word(const struct call *call, uint64_t offset)
 {

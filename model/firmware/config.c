@@ -17,7 +17,8 @@ static void set_eager_limit(struct call *call, struct limits *limits, uint32_t b
 
 static void set_rendezvous_limit(struct call *call, struct limits *limits, uint32_t bytes)
 {
-    if (bytes <= limits->eager_bytes) {
+    limits->was_refused = bytes <= limits->eager_bytes;
+    if (limits->was_refused) {
         call_fail(call, RETURN_RENDEZVOUS_LIMIT,
                   "a rendezvous limit of %u is not above the eager limit of %u, so it stays %u",
                   bytes, limits->eager_bytes, limits->rendezvous_bytes);
@@ -36,13 +37,15 @@ void run_config(struct call *call)
         break;
     case CONFIG_ENABLE_PACKETS:
         processor_spend(call, processor->timing.enable_packets);
-        call->ports->dataplane->start(call->ports->dataplane);
+        call->ports->dataplane->start(call->ports->dataplane, call->event);
         break;
     case CONFIG_EAGER_LIMIT:
         set_eager_limit(call, &processor->limits, call->words.count);
+        processor_trace_limits(call, TRACE_LIMITS);
         break;
     case CONFIG_RENDEZVOUS_LIMIT:
         set_rendezvous_limit(call, &processor->limits, call->words.count);
+        processor_trace_limits(call, TRACE_LIMITS);
         break;
     default:
         /* As on a real card, the timeout has no effect, and nor has an unknown function. */

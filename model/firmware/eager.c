@@ -4,9 +4,10 @@
 #include "model/firmware/processor.h"
 #include "model/move.h"
 
-static uint64_t safe_bytes(const struct eager_plan *plan, uint32_t segment, uint32_t buffer_bytes)
+static uint64_t safe_bytes(const struct call *call, const struct eager_plan *plan, uint32_t segment,
+                           uint32_t buffer_bytes)
 {
-    if (segment > buffer_bytes) {
+    if (segment > buffer_bytes && !ports_enacts(call->ports, EAGER_OVERRUNS_RX_BUFFER)) {
         return buffer_bytes;
     }
     return segment % BEAT_BYTES != 0 ? segment : (uint64_t)segment * plan->buffers_per_move;
@@ -32,7 +33,7 @@ bool eager_plan(struct call *call, struct eager_plan *plan)
         const uint32_t segment = rank_word(call, rank, RANK_SEGMENT_BYTES);
 
         if (may_receive(call, rank)) {
-            bytes = min64(bytes, safe_bytes(plan, segment, buffer_bytes));
+            bytes = min64(bytes, safe_bytes(call, plan, segment, buffer_bytes));
             plan->segment_bytes = min32(plan->segment_bytes, segment);
         }
     }
@@ -90,9 +91,11 @@ static void take_back_unused_numbers(struct call *call)
 {
     struct unused_numbers *const unused = &call->processor->unused_numbers;
 
-    exchange_write(&call->ports->exchange, unused->offset,
-                   call_word(call, unused->offset) - unused->count);
-    unused->count = 0;
+    if (unused->count > 0) {
+        ports_set_outbound(call->ports, unused->offset,
+                           call_word(call, unused->offset) - unused->count, call->event);
+        unused->count = 0;
+    }
 }
 
 void eager_number_unsent(struct call *call, uint32_t messages)
@@ -105,8 +108,8 @@ void eager_number_unsent(struct call *call, uint32_t messages)
         unused->offset = own_outbound(call);
     }
     unused->count += messages;
-    exchange_write(&call->ports->exchange, unused->offset,
-                   call_word(call, unused->offset) + messages);
+    ports_set_outbound(call->ports, unused->offset, call_word(call, unused->offset) + messages,
+                       call->event);
 }
 
 void fw_await_own_buffers(struct call *call, uint32_t messages)

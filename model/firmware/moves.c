@@ -126,6 +126,7 @@ static struct move move_of(const struct call *call, const struct endpoint *op0,
         .rendezvous = to->kind == END_PEER_MEMORY,
         .target_rank = to->rank,
         .target_tag = result.mode == MODE_STREAM ? to->stream : call->tag,
+        .cause = call->event,
     };
 }
 

@@ -17,12 +17,17 @@ void run_reduce_scatter(struct call *call);
 void run_barrier(struct call *call);
 void run_alltoall(struct call *call);
 
-/* The rendezvous forms that other collectives are built from. They use the call's root. */
+/* The forms that other collectives are built from. They use the call's root. */
+
+/* Unless `in_chunks` of an rx buffer's size, each move is as long as is safe. */
+void bcast_eager(struct call *call, struct endpoint buffer, bool in_chunks);
+void reduce_eager(struct call *call);
 
 void bcast_by_rendezvous(struct call *call, struct endpoint buffer);
 
 /* The root's `source` has elements `first` to `end` - 1 of what is scattered. */
 void scatter_by_rendezvous(struct call *call, struct endpoint source, uint64_t first, uint64_t end);
+void scatter_eagerly(struct call *call, struct endpoint source, uint64_t first, uint64_t end);
 
 /* `total` is the count of the whole reduction, of which this may be a part. It picks the tree. */
 void reduce_by_rendezvous(struct call *call, struct endpoint source, struct endpoint result,

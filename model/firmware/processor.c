@@ -9,8 +9,8 @@ enum {
 };
 
 static const struct limits POWER_ON_LIMITS = {
-    .eager_bytes = 32 * KIB,
-    .rendezvous_bytes = 32 * KIB,
+    .eager_bytes = POWER_ON_LIMIT_BYTES,
+    .rendezvous_bytes = POWER_ON_LIMIT_BYTES,
     .rx_buffer_bytes = 8 * MIB - BEAT_BYTES,
 };
 
@@ -71,11 +71,23 @@ static void forget_traffic(struct processor *processor)
     fifo_await(&processor->ports->notifications, &processor->unit, 0);
 }
 
+void processor_trace_limits(const struct call *call, enum trace_kind kind)
+{
+    const struct processor *const processor = call->processor;
+    const struct limits *const limits = &processor->limits;
+
+    CARD_TRACE(call->ports, kind, call->event, limits, limits->eager_bytes,
+               limits->rendezvous_bytes, limits->rx_buffer_bytes, processor->pending.lost);
+}
+
 void processor_soft_reset(struct call *call)
 {
     struct processor *const processor = call->processor;
     struct ports *const ports = processor->ports;
 
+    pending_poll(processor);
+    pending_reset(processor);
+    ports->watcher->resetting(ports->watcher, ports->card, call->event);
     while (processor->by_age[0] != call) {
         end_call(processor, processor->by_age[0], RETURN_NOT_READY);
     }
@@ -88,6 +100,7 @@ void processor_soft_reset(struct call *call)
     stream_clear(&ports->kernel.input);
     forget_traffic(processor);
     exchange_write(&ports->exchange, REG_CONFIGURED, 0);
+    processor_trace_limits(call, TRACE_RESET);
 }
 
 static void call_body(void *argument)
@@ -117,6 +130,7 @@ static void admit_calls(struct processor *processor)
             .processor = processor,
             .ports = processor->ports,
             .words = request->words,
+            .event = request->event,
             .state = CALL_NEW,
             .coroutine = call->coroutine,
         };
@@ -128,9 +142,7 @@ static void admit_calls(struct processor *processor)
 static bool follows_collective(const struct processor *processor, uint32_t age)
 {
     for (uint32_t older = 0; older < age; older++) {
-        const uint32_t operation = processor->by_age[older]->words.operation;
-
-        if (operation >= OP_BCAST && operation <= OP_ALLTOALL) {
+        if (is_collective(processor->by_age[older]->words.operation)) {
             return true;
         }
     }
@@ -141,16 +153,15 @@ static bool follows_collective(const struct processor *processor, uint32_t age)
 static bool is_ready(const struct processor *processor, uint32_t age)
 {
     const struct call *const call = processor->by_age[age];
-    const enum wait_kind kind = call->expectation.kind;
 
     if (call->state == CALL_NEW) {
         return call->words.operation == OP_CONFIG || call->words.operation == OP_NOP ||
                !follows_collective(processor, age);
     }
-    if (kind == WAIT_ADDRESS || kind == WAIT_DONE) {
-        return rendezvous_is_ready(call);
+    if (awaits_notification(call)) {
+        return rendezvous_awaited(call) != NULL;
     }
-    return kind == WAIT_TURN || eager_is_ready(call);
+    return call->expectation.kind == WAIT_TURN || eager_is_ready(call);
 }
 
 static struct call *oldest_ready(const struct processor *processor, bool only_recv)
@@ -165,8 +176,20 @@ static struct call *oldest_ready(const struct processor *processor, bool only_re
     return NULL;
 }
 
-static struct call *choose_call(const struct processor *processor)
+/* Only an enacted fault makes the queue of pending notifications matter while calls run. */
+static bool is_blocked(struct processor *processor)
 {
+    if (processor->ports->enacted) {
+        pending_poll(processor);
+    }
+    return processor->pending.blocked_by != NULL;
+}
+
+static struct call *choose_call(struct processor *processor)
+{
+    if (is_blocked(processor)) {
+        return NULL;
+    }
     struct call *const oldest = oldest_ready(processor, false);
     const bool gives_way =
         oldest && oldest->state == CALL_PARKED && oldest->expectation.kind == WAIT_TURN;
@@ -221,6 +244,7 @@ static void restart(struct firmware *firmware)
     struct processor *const processor = CONTAINER_OF(firmware, struct processor, interface);
 
     processor->limits = POWER_ON_LIMITS;
+    processor->pending = (struct pending_queue){0};
     forget_traffic(processor);
     fifo_await(&processor->ports->calls, &processor->unit, 0);
 }
@@ -229,6 +253,7 @@ static void fail_calls(struct firmware *firmware, uint32_t return_code)
 {
     struct processor *const processor = CONTAINER_OF(firmware, struct processor, interface);
 
+    pending_poll(processor);
     while (processor->call_count > 0) {
         end_call(processor, processor->by_age[0], return_code);
     }
@@ -274,7 +299,11 @@ static void visit_waits(const struct firmware *firmware, struct wait_visitor *vi
     for (uint32_t age = 0; age < processor->call_count; age++) {
         const struct call *const call = processor->by_age[age];
 
-        if (!is_stuck && call->state == CALL_PARKED) {
+        if (processor->pending.blocked_by) {
+            visitor->visit(visitor, &(struct wait){.kind = WAIT_BLOCKED,
+                                                   .operation = call->words.operation,
+                                                   .why = processor->pending.blocked_by});
+        } else if (!is_stuck && call->state == CALL_PARKED) {
             visit_parked(call, visitor);
         } else if (call != holder) {
             visitor->visit(visitor,
@@ -291,12 +320,14 @@ static bool find_held(const struct firmware *firmware, uint32_t position, struct
     if (position >= offers + processor->dones.count) {
         return false;
     }
-    const struct header *const header = position < offers
-                                            ? &processor->offers.items[position].header
-                                            : &processor->dones.items[position - offers].header;
+    const struct notification *const notification = position < offers
+                                            ? &processor->offers.items[position]
+                                            : &processor->dones.items[position - offers];
+    const struct header *const header = &notification->header;
 
     *held = (struct held){
         .kind = position < offers ? WAIT_ADDRESS : WAIT_DONE,
+        .is_pending = pending_has(processor, notification),
         .card = header->session,
         .rank = header->source,
         .tag = header->tag,

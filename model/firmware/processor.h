@@ -40,6 +40,15 @@ struct limits {
     uint32_t eager_bytes;
     uint32_t rendezvous_bytes;
     uint32_t rx_buffer_bytes;
+    bool was_refused; /* the latest rendezvous limit */
+};
+
+/* See pending.c. */
+struct pending_queue {
+    uint64_t arrivals;  /* the serial of the next notification */
+    uint64_t read_past; /* the serial of the first that is not pending */
+    uint32_t lost;
+    const char *blocked_by;
 };
 
 /* Outbound sequence numbers to ourselves that were counted, though no message took them. */
@@ -70,6 +79,7 @@ struct processor {
 
     struct inbox offers;
     struct inbox dones;
+    struct pending_queue pending;
     struct unused_numbers unused_numbers;
 };
 
@@ -78,6 +88,7 @@ void processor_spend(struct call *call, uint32_t cycles);
 void processor_pause(struct call *call); /* until the next step, keeping the processor */
 void processor_park(struct call *call, struct expectation expectation);
 void processor_soft_reset(struct call *call);
+void processor_trace_limits(const struct call *call, enum trace_kind kind);
 
 /* moves.c */
 void moves_collect_statuses(struct processor *processor);
@@ -86,7 +97,22 @@ void moves_await_before_offer(struct call *call, struct endpoint memory, uint32_
 
 /* rendezvous.c */
 void rendezvous_collect_notifications(struct processor *processor);
-bool rendezvous_is_ready(const struct call *call);
+const struct notification *rendezvous_awaited(const struct call *call); /* NULL if yet to come */
+
+/* pending.c */
+void pending_poll(struct processor *processor);
+void pending_reset(struct processor *processor);
+
+static inline bool pending_has(const struct processor *processor,
+                               const struct notification *notification)
+{
+    return notification->serial < processor->pending.read_past;
+}
+
+static inline void pending_read_past(struct processor *processor, uint64_t serial)
+{
+    processor->pending.read_past = max64(processor->pending.read_past, serial);
+}
 
 /* eager.c */
 bool eager_is_ready(const struct call *call);

@@ -16,7 +16,7 @@ static bool one_move_is_safe(const struct call *call, const struct eager_plan *p
     return call->count <= plan->safe_count && messages <= plan->buffers_per_move && chunks_join;
 }
 
-static void reduce_eager(struct call *call)
+void reduce_eager(struct call *call)
 {
     const bool is_first = steps_from_root(call) == 1;
     const struct endpoint to =
@@ -84,9 +84,14 @@ static void reduce_flat(struct call *call, struct endpoint source, struct endpoi
 {
     if (call->self == call->root) {
         reduce_flat_at_root(call, source, result, count);
-    } else {
-        fw_copy(call, source, fw_await_offer(call, call->root), count);
+        return;
     }
+    struct endpoint slot = fw_await_offer(call, call->root);
+
+    if (ports_enacts(call->ports, FLAT_REDUCE_WRITES_HOST_SPARE)) {
+        slot.host |= call->result.host;
+    }
+    fw_copy(call, source, slot, count);
 }
 
 /* Child i is 2^i steps on, for each such distance below the position's lowest set bit. */

@@ -34,17 +34,44 @@ static void reduce_scatter_eager(struct call *call)
     }
 }
 
-/* The sum gathers in rank 0's third spare, so that its source stays as it was. */
+static void reduce_from_stream(struct call *call, struct endpoint sum, uint32_t count)
+{
+    const struct endpoint source = call->op0;
+    const struct endpoint result = call->result;
+    const uint32_t own_count = call->count;
+
+    call->op0.kind = END_STREAM;
+    call->result = sum;
+    call->count = count;
+    reduce_eager(call);
+    call->op0 = source;
+    call->result = result;
+    call->count = own_count;
+}
+
+/*
+ * The sum gathers in rank 0's third spare, so that its source stays as it was. With the fault, each
+ * half gets a host flag a byte too low, where it says that op0 is a stream.
+ */
 static void reduce_scatter_by_rendezvous(struct call *call)
 {
     const uint64_t total = (uint64_t)call->size * call->count;
     const uint32_t round = spare_count(call);
+    const bool has_fault = ports_enacts(call->ports, HOST_FLAGS_BECOME_STREAM_FLAGS);
 
     for (uint64_t done = 0; done < total; done += round) {
         const uint32_t count = clip(total - done, round);
 
-        reduce_by_rendezvous(call, at(call->op0, done), spare(call, 2), count, total);
-        scatter_by_rendezvous(call, spare(call, 2), done, done + count);
+        if (has_fault && call->op0.host) {
+            reduce_from_stream(call, spare(call, 2), count);
+        } else {
+            reduce_by_rendezvous(call, at(call->op0, done), spare(call, 2), count, total);
+        }
+        if (has_fault && call->result.host) {
+            scatter_eagerly(call, spare(call, 2), done, done + count);
+        } else {
+            scatter_by_rendezvous(call, spare(call, 2), done, done + count);
+        }
     }
 }
 

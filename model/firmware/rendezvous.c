@@ -27,11 +27,12 @@ static bool inbox_add(struct inbox *inbox, const struct notification *notificati
 void rendezvous_collect_notifications(struct processor *processor)
 {
     struct fifo *const queue = &processor->ports->notifications;
-    const struct notification *notification;
+    struct notification *notification;
 
     while ((notification = fifo_front(queue, &processor->unit, processor->now))) {
         const bool is_offer = notification->header.type == MESSAGE_ADDRESS;
 
+        notification->serial = processor->pending.arrivals++;
         if (!inbox_add(is_offer ? &processor->offers : &processor->dones, notification)) {
             processor->ports->runtime->out_of_memory = true;
         }
@@ -53,7 +54,9 @@ static bool fits_call(const struct call *call, const struct header *header)
     const struct expectation *const expectation = &call->expectation;
 
     if (expectation->kind == WAIT_DONE) {
-        return header->host == expectation->start.host &&
+        /* ACCL's firmware never looks at the flag, which matters once a write can go astray. */
+        return (header->host == expectation->start.host ||
+                ports_enacts(call->ports, FLAT_REDUCE_WRITES_HOST_SPARE)) &&
                header->address - expectation->start.address < expectation->bytes;
     }
     /* Only a barrier's address messages have a count of 0. */
@@ -84,9 +87,12 @@ static uint32_t find_awaited(const struct call *call)
     return position;
 }
 
-bool rendezvous_is_ready(const struct call *call)
+const struct notification *rendezvous_awaited(const struct call *call)
 {
-    return find_awaited(call) < inbox_of(call)->count;
+    const struct inbox *const inbox = inbox_of(call);
+    const uint32_t position = find_awaited(call);
+
+    return position < inbox->count ? &inbox->items[position] : NULL;
 }
 
 static struct header await_notification(struct call *call, struct expectation expectation)
@@ -97,6 +103,7 @@ static struct header await_notification(struct call *call, struct expectation ex
     const uint32_t position = find_awaited(call);
     const struct notification taken = inbox->items[position];
 
+    pending_read_past(call->processor, taken.serial);
     inbox->count--;
     memmove(&inbox->items[position], &inbox->items[position + 1],
             (inbox->count - position) * sizeof taken);
@@ -111,7 +118,8 @@ static void warn_of_stack(struct call *call)
 
     if (stack != STACK_RDMA && !call->processor->has_warned_of_stack) {
         call->processor->has_warned_of_stack = true;
-        ports_report(call->ports, "%s uses rendezvous, which a real card has only with RDMA",
+        ports_report(call->ports, call->event,
+                     "%s uses rendezvous, which a real card has only with RDMA",
                      operation_name(call->words.operation));
     }
 }
@@ -141,7 +149,7 @@ void fw_offer(struct call *call, struct endpoint memory, uint32_t rank, uint32_t
     while (!fifo_has_room(offers, &processor->unit, processor->now)) {
         processor_pause(call);
     }
-    FIFO_PUSH(offers, struct header, processor->now + 1) = offer;
+    FIFO_PUSH(offers, struct offer, processor->now + 1) = (struct offer){offer, call->event};
 }
 
 static struct endpoint offered_memory(const struct call *call, struct header offer)

@@ -64,6 +64,27 @@ void scatter_by_rendezvous(struct call *call, struct endpoint source, uint64_t f
     }
 }
 
+void scatter_eagerly(struct call *call, struct endpoint source, uint64_t first, uint64_t end)
+{
+    struct eager_plan plan;
+
+    if (!eager_plan(call, &plan)) {
+        return;
+    }
+    for (uint32_t rank = 0; rank < call->size; rank++) {
+        const struct share share = share_of(call, rank, first, end);
+        const struct endpoint from =
+            call->self == call->root ? at(source, share.in_source) : peer(call, call->root);
+        const struct endpoint to =
+            call->self == rank ? at(call->result, share.in_result) : peer(call, rank);
+        const bool takes_part = call->self == call->root || call->self == rank;
+
+        for (uint64_t done = 0; takes_part && done < share.count; done += plan.safe_count) {
+            fw_copy(call, at(from, done), at(to, done), clip(share.count - done, plan.safe_count));
+        }
+    }
+}
+
 void run_scatter(struct call *call)
 {
     if (call_uses_rendezvous(call)) {

@@ -46,8 +46,7 @@ static enum parse_result read_values(int argc, char **argv, struct emu_values *v
                     flag_option("loopback", "what the card streams out comes back as its input",
                                 &values->loopback)),
         log_level_option(serving),
-        fail_on_hang_option(serving),
-        hang_timeout_option(serving),
+        SERVING_OPTIONS(serving),
         flag_option("version", "print the version", &values->version),
         {0},
     };
@@ -65,8 +64,9 @@ static socklen_t name_cluster(uint32_t port, struct sockaddr_un *address)
 }
 
 /* Becomes the host if the name is free, and a guest if not. */
-static bool attempt(const struct emu_member *self, const struct server_config *config, int signals,
-                    enum exit_status *status, struct error *error)
+static bool attempt(const struct emu_member *self, const struct server_config *config,
+                    const char *trace_path, int signals, enum exit_status *status,
+                    struct error *error)
 {
     struct sockaddr_un name;
     const socklen_t length = name_cluster(config->port, &name);
@@ -78,7 +78,7 @@ static bool attempt(const struct emu_member *self, const struct server_config *c
         return FAIL(error, "cannot create a socket: %s", strerror(errno));
     }
     if (bind(descriptor, address, length) == 0 && listen(descriptor, SERVER_MAX_RANKS) == 0) {
-        has_lived = emu_host(self, *config, descriptor, signals, status, error);
+        has_lived = emu_host(self, *config, trace_path, descriptor, signals, status, error);
     } else if (connect(descriptor, address, length) == 0) {
         has_lived = emu_guest(self, descriptor, signals, status, error);
     } else {
@@ -100,6 +100,12 @@ static enum exit_status take_part(const struct emu_values *values,
         .log_level = (uint32_t)values->serving.log_level,
         .fails_deadlocks = config->fails_deadlocks,
         .hang_timeout_ms = (uint32_t)config->hang_timeout_ms,
+        .revision = config->revision,
+        .enacted = config->enacted,
+        .ignored = config->strictness.ignored,
+        .fails_on_errata = config->strictness.fails_on_errata,
+        .fails_on_findings = config->strictness.fails_on_findings,
+        .wants_trace = values->serving.trace != NULL,
     };
     struct pollfd signals = {.fd = serving_prepare_process(), .events = POLLIN};
     enum exit_status status = EXIT_FAILED;
@@ -108,7 +114,8 @@ static enum exit_status take_part(const struct emu_values *values,
     if (signals.fd < 0) {
         return EXIT_FAILED;
     }
-    for (uint32_t attempts = 1; !attempt(&self, config, signals.fd, &status, &error); attempts++) {
+    for (uint32_t attempts = 1;
+         !attempt(&self, config, values->serving.trace, signals.fd, &status, &error); attempts++) {
         if (attempts == ATTEMPTS || poll(&signals, 1, RETRY_MS) > 0) {
             cli_say("%s", error.text);
             return EXIT_USAGE;
@@ -142,5 +149,6 @@ static enum exit_status emulate(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    cli_begin();
     return (int)cli_finish(emulate(argc - 1, argv + 1));
 }

@@ -62,5 +62,6 @@ static enum exit_status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    cli_begin();
     return (int)cli_finish(dispatch(argc, argv));
 }

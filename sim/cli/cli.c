@@ -1,6 +1,7 @@
 #include "sim/cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -23,6 +24,11 @@ void cli_say(const char *format, ...)
     if (is_formatted) {
         free(text);
     }
+}
+
+void cli_begin(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
 }
 
 enum exit_status cli_finish(enum exit_status status)

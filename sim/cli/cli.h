@@ -13,6 +13,9 @@ enum exit_status {
 /* Writes a line to stderr, after the program's name. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);
 
+/* Makes a write past the limit on file sizes fail like one to a full disk, and not kill us. */
+void cli_begin(void);
+
 /* Flushes stdout. Returns `status`, unless the output could not be written. */
 enum exit_status cli_finish(enum exit_status status);
 

@@ -11,7 +11,7 @@
 #include "sim/cli/serving.h"
 
 enum {
-    EMU_PROTOCOL = 1,
+    EMU_PROTOCOL = 2,
     EMU_LONGEST_TEXT = 64 * KIB,
 };
 
@@ -25,6 +25,12 @@ struct emu_member {
     uint32_t log_level;
     uint32_t fails_deadlocks;
     uint32_t hang_timeout_ms;
+    errata_set enacted;
+    errata_set ignored;
+    uint32_t revision;
+    uint32_t fails_on_errata;
+    uint32_t fails_on_findings;
+    uint32_t wants_trace;
 };
 
 /* A message from the host is one of these bytes, and then text. */
@@ -32,7 +38,7 @@ enum emu_message {
     EMU_WELCOME = 'W',
     EMU_REFUSED = 'R',
     EMU_NOTE = 'N',
-    EMU_CALL_FAILED = 'F',
+    EMU_FAILED = 'F',
 };
 
 /* Whether the process at the other end is this user's. */
@@ -42,8 +48,8 @@ bool emu_is_trusted(int connection);
  * Each returns true when the process has had its life, with the exit status. It returns false with
  * the cause if it could not start, which may be only because an earlier cluster is still leaving.
  */
-bool emu_host(const struct emu_member *self, struct server_config config, int listener, int signals,
-              enum exit_status *status, struct error *error);
+bool emu_host(const struct emu_member *self, struct server_config config, const char *trace_path,
+              int listener, int signals, enum exit_status *status, struct error *error);
 bool emu_guest(const struct emu_member *self, int connection, int signals, enum exit_status *status,
                struct error *error);
 

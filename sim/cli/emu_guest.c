@@ -11,7 +11,7 @@ enum {
 struct emu_guest {
     int connection;
     bool has_joined;
-    bool has_failed_call;
+    bool has_failed;
     struct error *refusal;
 };
 
@@ -26,7 +26,7 @@ static bool hear_host(struct emu_guest *guest)
     }
     message[length] = '\0';
     guest->has_joined |= message[0] == EMU_WELCOME;
-    guest->has_failed_call |= message[0] == EMU_CALL_FAILED;
+    guest->has_failed |= message[0] == EMU_FAILED;
     if (message[0] == EMU_REFUSED) {
         error_set(guest->refusal, "%s", message + 1);
     } else if (message[0] == EMU_NOTE) {
@@ -59,7 +59,7 @@ bool emu_guest(const struct emu_member *self, int connection, int signals, enum 
     while (poll(watched, ARRAY_LENGTH(watched), -1) >= 0 || errno == EINTR) {
         if (watched[0].revents) {
             take_leave(&guest);
-            *status = guest.has_failed_call ? EXIT_FAILED : EXIT_OK;
+            *status = guest.has_failed ? EXIT_FAILED : EXIT_OK;
             return true;
         }
         if (watched[1].revents && !hear_host(&guest)) {

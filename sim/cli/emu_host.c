@@ -21,7 +21,7 @@ struct guest {
 struct emu_host {
     struct emu_member self;
     bool has_left;
-    uint64_t failed_calls; /* as far as the guests have been told */
+    bool has_failed; /* as far as the guests have been told */
     uint32_t port;
     struct server *server;
     uint32_t watched_count;
@@ -80,6 +80,15 @@ static bool check_member(const struct emu_host *host, const struct emu_member *m
         return FAIL(error, "port %u is in use by a cluster with --worldsize %u and --comms %s",
                     host->port, self->ranks, stack_names[self->stack]);
     }
+    if (member->revision != self->revision || member->enacted != self->enacted) {
+        return FAIL(error, "port %u is in use by a cluster with another --revision or --enact",
+                    host->port);
+    }
+    if (member->wants_trace && !self->wants_trace) {
+        return FAIL(error,
+                    "port %u is in use by a cluster that is not traced; all ranks need --trace",
+                    host->port);
+    }
     return true;
 }
 
@@ -100,11 +109,16 @@ static bool admit(struct emu_host *host, uint32_t index, ssize_t received)
         tell(connection, EMU_REFUSED, error.text);
         return false;
     }
-    server_tighten(host->server, member->fails_deadlocks, member->hang_timeout_ms);
+    server_tighten(
+        host->server, member->fails_deadlocks, member->hang_timeout_ms,
+        &(struct strictness){member->ignored, member->fails_on_errata, member->fails_on_findings});
     tell(connection, EMU_WELCOME, "");
-    if (host->failed_calls > 0) {
-        tell(connection, EMU_NOTE, "a stuck call was failed before this rank joined the cluster");
-        tell(connection, EMU_CALL_FAILED, "");
+    if (host->has_failed) {
+        tell(connection, EMU_NOTE,
+             server_summary(host->server)->failed_calls > 0
+                 ? "a stuck call was failed before this rank joined the cluster"
+                 : "an erratum or a finding failed the cluster before this rank joined it");
+        tell(connection, EMU_FAILED, "");
     }
     return true;
 }
@@ -169,13 +183,13 @@ static void leave(struct emu_host *host)
 
 static void spread_failure(struct emu_host *host)
 {
-    const uint64_t failed_calls = server_failed_calls(host->server);
-
-    for (uint32_t index = FIRST_GUEST;
-         failed_calls > host->failed_calls && index < host->watched_count; index++) {
-        tell(host->watched[index].fd, EMU_CALL_FAILED, "");
+    if (host->has_failed || !server_has_failed(host->server)) {
+        return;
     }
-    host->failed_calls = failed_calls;
+    host->has_failed = true;
+    for (uint32_t index = FIRST_GUEST; index < host->watched_count; index++) {
+        tell(host->watched[index].fd, EMU_FAILED, "");
+    }
 }
 
 static enum exit_status run(struct emu_host *host)
@@ -200,11 +214,11 @@ static enum exit_status run(struct emu_host *host)
             accept_guest(host);
         }
     }
-    return host->failed_calls > 0 ? EXIT_FAILED : EXIT_OK;
+    return host->has_failed ? EXIT_FAILED : EXIT_OK;
 }
 
-bool emu_host(const struct emu_member *self, struct server_config config, int listener, int signals,
-              enum exit_status *status, struct error *error)
+bool emu_host(const struct emu_member *self, struct server_config config, const char *trace_path,
+              int listener, int signals, enum exit_status *status, struct error *error)
 {
     struct emu_host host = {
         .self = *self,
@@ -216,12 +230,17 @@ bool emu_host(const struct emu_member *self, struct server_config config, int li
     config.note = pass_on_note;
     config.context = &host;
     host.server = server_create(&config, error);
-    const bool has_started =
-        host.server && server_open_rank(host.server, self->rank, self->loopback, error);
+    const bool has_started = host.server &&
+                             server_open_rank(host.server, self->rank, self->loopback, error) &&
+                             (!trace_path || server_record(host.server, trace_path, error));
 
     if (has_started) {
         serving_mention_stack(config.stack, self->log_level);
         *status = run(&host);
+        if (!server_finish(host.server, error)) {
+            cli_say("%s", error->text);
+            *status = EXIT_FAILED;
+        }
     }
     server_destroy(host.server);
     return has_started;

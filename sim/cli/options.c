@@ -237,6 +237,17 @@ static void print_help(const struct command_line *line)
     printf("\nexamples:\n%s", line->examples);
 }
 
+bool options_give(int argc, char **argv, const char *name)
+{
+    for (int index = 0; index < argc; index++) {
+        if (strncmp(argv[index], "--", 2) == 0 && strcspn(argv[index] + 2, "=") == strlen(name) &&
+            strncmp(argv[index] + 2, name, strlen(name)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 enum parse_result options_parse(const struct command_line *line, int argc, char **argv)
 {
     struct error error;

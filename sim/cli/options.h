@@ -104,6 +104,9 @@ enum parse_result {
     PARSE_FAILED,
 };
 
+/* Whether a command line that has been parsed gives the option, by its long name. */
+bool options_give(int argc, char **argv, const char *name);
+
 /* Prints the help if it is asked for, and any error. */
 enum parse_result options_parse(const struct command_line *line, int argc, char **argv);
 

@@ -1,12 +1,14 @@
 #include "sim/cli/report.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "core/text.h"
-#include "sim/cli/json.h"
 
-static const char *const message_names[] = {
+enum {
+    MOST_RESULTS_SHOWN = 8 /* ranks, and elements of each */
+};
+
+const char *const message_names[] = {
     [MESSAGE_EAGER] = "eager",
     [MESSAGE_WRITE] = "write",
     [MESSAGE_ADDRESS] = "address",
@@ -16,26 +18,15 @@ static const char *const message_names[] = {
 bool report_is_ok(const struct report *report)
 {
     for (uint32_t run = 0; run < report->run_count; run++) {
-        if (report->runs[run].status != RUN_OK) {
+        if (!report_run_is_ok(report, run)) {
             return false;
         }
     }
     return true;
 }
 
-static struct short_text digest_of(const struct outcome *outcome)
+static void print_operation(const struct job_call *call, uint32_t ranks)
 {
-    struct short_text digest;
-
-    snprintf(digest.text, sizeof digest.text, "%016" PRIx64, outcome->digest);
-    return digest;
-}
-
-static void print_heading(const struct report *report)
-{
-    const struct job_call *const call = &report->job->steps[0].call;
-    const uint32_t ranks = report->runs[0].ranks;
-
     printf("%s", job_call_name(call));
     if (job_call_has_data(call)) {
         printf(" of %s %s%s", grouped(call->count).text, cclo_type_name(call->type),
@@ -44,8 +35,25 @@ static void print_heading(const struct report *report)
     printf(" on %u rank%s", ranks, plural(ranks));
 }
 
-static void print_verdict(const struct report *report, const struct outcome *outcome)
+static void print_heading(const struct report *report, uint32_t run)
 {
+    const struct run_plan *const plan = report->plan;
+    const char *const name = plan_run(plan, run)->name;
+
+    if (plan->scenario_path) {
+        printf("run %u%s%s", run + 1, name ? ", " : "", name ? name : "");
+        return;
+    }
+    print_operation(plan_call(plan), plan->cluster.ranks);
+    if (report->run_count > 1) {
+        printf(", run %u", run + 1);
+    }
+}
+
+static void print_verdict(const struct report *report, uint32_t run)
+{
+    const struct outcome *const outcome = &report->runs[run];
+    const bool is_met = report_run_is_ok(report, run);
     uint64_t wrong = 0;
 
     for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
@@ -55,7 +63,28 @@ static void print_verdict(const struct report *report, const struct outcome *out
     if (wrong > 0) {
         printf(" in %s element%s", grouped(wrong).text, plural(wrong));
     }
-    printf(report->has_payload ? "\n" : ", with no payload to check\n");
+    if (is_met != (outcome->status == RUN_OK)) {
+        printf(is_met ? ", as expected" : ", but not as expected");
+    }
+    printf(report->plan->cluster.card.no_payload ? ", with no payload to check\n" : "\n");
+}
+
+static void print_results(const struct run_plan *plan, const struct outcome *outcome)
+{
+    for (uint32_t rank = 0; rank < min32(outcome->ranks, MOST_RESULTS_SHOWN); rank++) {
+        const struct rank_outcome *const own = &outcome->each[rank];
+        const uint32_t shown = clip(own->result_count, MOST_RESULTS_SHOWN);
+
+        if (shown == 0) {
+            continue;
+        }
+        printf("  rank %-4u", rank);
+        for (uint32_t index = 0; index < shown; index++) {
+            printf("%s%s", index ? " " : "",
+                   element_text(plan_call(plan)->type, own->result, index).text);
+        }
+        printf(own->result_count > shown ? " ...\n" : "\n");
+    }
 }
 
 static void print_times(const struct outcome *outcome)
@@ -113,112 +142,21 @@ static void print_traffic(const struct outcome *outcome, uint32_t rank)
 
 void report_print_text(const struct report *report)
 {
+    if (report->plan->scenario.title) {
+        printf("%s\n", report->plan->scenario.title);
+    }
     for (uint32_t run = 0; run < report->run_count; run++) {
         const struct outcome *const outcome = &report->runs[run];
 
-        print_heading(report);
-        if (report->run_count > 1) {
-            printf(", run %u", run + 1);
-        }
-        print_verdict(report, outcome);
+        print_heading(report, run);
+        print_verdict(report, run);
+        print_results(report->plan, outcome);
         print_times(outcome);
         printf("  packets  %s data, %s ack\n", grouped(outcome->packets.data).text,
                grouped(outcome->packets.ack).text);
-        printf("  digest   %s\n", digest_of(outcome).text);
+        printf("  digest   %s\n", hex_digest(outcome->digest).text);
         for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {
             print_traffic(outcome, rank);
         }
     }
-}
-
-static void write_sent(yajl_gen json, const struct outcome *outcome)
-{
-    json_array(json, "sent");
-    for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
-        const struct sent_log *const log = &outcome->traffic.sent[rank];
-
-        json_array(json, NULL);
-        for (size_t index = 0; index < log->count; index++) {
-            json_array(json, NULL);
-            json_number(json, NULL, log->messages[index].destination);
-            json_string(json, NULL, message_names[log->messages[index].type]);
-            json_number(json, NULL, log->messages[index].bytes);
-            yajl_gen_array_close(json);
-        }
-        yajl_gen_array_close(json);
-    }
-    yajl_gen_array_close(json);
-}
-
-static void write_sequences(yajl_gen json, const char *key, const uint32_t *numbers, uint32_t ranks)
-{
-    json_array(json, key);
-    for (size_t rank = 0; rank < ranks; rank++) {
-        json_array(json, NULL);
-        for (size_t peer = 0; peer < ranks; peer++) {
-            json_number(json, NULL, numbers[rank * ranks + peer]);
-        }
-        yajl_gen_array_close(json);
-    }
-    yajl_gen_array_close(json);
-}
-
-static void write_packets(yajl_gen json, const struct packet_counts *packets)
-{
-    json_object(json, "packets");
-    json_number(json, "data", packets->data);
-    json_number(json, "ack", packets->ack);
-
-    /* The fabric is lossless, and its switch neither pauses nor marks. */
-    json_number(json, "dropped", 0);
-    json_number(json, "resent", 0);
-    json_number(json, "paused", 0);
-    json_number(json, "marked", 0);
-    yajl_gen_map_close(json);
-}
-
-static void write_outcome(yajl_gen json, const struct outcome *outcome, const char *hang)
-{
-    json_string(json, "status", status_names[outcome->status]);
-    if (outcome->status != RUN_OK) {
-        json_string(json, "cause", outcome->status == RUN_HANG ? hang : outcome->cause.text);
-    }
-    json_array(json, "wrong");
-    for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
-        json_number(json, NULL, outcome->each[rank].wrong);
-    }
-    yajl_gen_array_close(json);
-    json_number(json, "time_ns", outcome->time / PS_PER_NS);
-    json_array(json, "cycles");
-    for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
-        json_number(json, NULL, outcome->each[rank].cycles);
-    }
-    yajl_gen_array_close(json);
-    json_string(json, "digest", digest_of(outcome).text);
-    write_packets(json, &outcome->packets);
-    json_number(json, "written_bytes", outcome->written_bytes);
-    if (outcome->traffic.sent) {
-        write_sent(json, outcome);
-        write_sequences(json, "inbound_seq", outcome->traffic.inbound, outcome->ranks);
-        write_sequences(json, "outbound_seq", outcome->traffic.outbound, outcome->ranks);
-    }
-}
-
-void report_print_json(const struct report *report)
-{
-    yajl_gen json = json_begin();
-
-    json_boolean(json, "ok", report_is_ok(report));
-    write_outcome(json, &report->runs[report->run_count - 1], report->hang);
-    if (report->run_count > 1) {
-        json_array(json, "runs");
-        for (uint32_t run = 0; run < report->run_count; run++) {
-            json_object(json, NULL);
-            json_boolean(json, "ok", report->runs[run].status == RUN_OK);
-            write_outcome(json, &report->runs[run], report->hang);
-            yajl_gen_map_close(json);
-        }
-        yajl_gen_array_close(json);
-    }
-    json_end(json);
 }

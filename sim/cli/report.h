@@ -2,19 +2,29 @@
 #ifndef SIM_CLI_REPORT_H
 #define SIM_CLI_REPORT_H
 
-#include "sim/run/job.h"
-#include "sim/run/outcome.h"
+#include "sim/cli/run_options.h"
 
 struct report {
-    const struct job *job;
+    const struct run_plan *plan;
     const struct outcome *runs;
     uint32_t run_count;
-    bool has_payload;
-    const char *hang; /* the explanation, if the last run hung */
 };
 
+/* Whether the run went well, or as its scenario expects. */
+static inline bool report_run_is_ok(const struct report *report, uint32_t run)
+{
+    return scenario_run_is_met(plan_run(report->plan, run), &report->runs[run]);
+}
+
 bool report_is_ok(const struct report *report);
+
+/* By enum message_type. */
+extern const char *const message_names[];
+
 void report_print_text(const struct report *report);
 void report_print_json(const struct report *report);
+
+/* Writes to stderr what went wrong, what the monitors saw, and what real cards would get wrong. */
+void report_say_faults(const struct report *report);
 
 #endif

@@ -1,85 +1,127 @@
 /* `cclosim run` */
 #include <stdlib.h>
 
+#include "core/file.h"
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/report.h"
-#include "sim/cli/run_options.h"
+#include "sim/recording.h"
 #include "sim/run/runner.h"
 
-static void say_faults(const struct testbed *testbed, const struct report *report)
+static void apply_strictness(const struct strictness *strictness, struct outcome *outcome)
 {
-    for (uint32_t run = 0; run < report->run_count; run++) {
-        const struct outcome *const outcome = &report->runs[run];
+    const errata_set heeded = outcome->errata & ~strictness->ignored;
 
-        if (outcome->status == RUN_WRONG || outcome->status == RUN_ERROR) {
-            cli_say("%s", outcome->cause.text);
-        }
+    if (strictness->fails_on_errata && heeded) {
+        outcome_fail(outcome, RUN_ERROR, "real cards would fail, with %s",
+                     errata[__builtin_ctzll(heeded)].name);
     }
-    for (uint32_t index = 0; index < clip(testbed->finding_count, TESTBED_FINDINGS_KEPT); index++) {
-        cli_say("%s", testbed->findings[index].text);
+    if (strictness->fails_on_findings && outcome->findings.kept.count > 0) {
+        outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
     }
-    if (testbed->hang) {
-        fputs(testbed->hang, stderr);
+}
+
+static bool write_output(const struct run_plan *plan, const struct outcome *outcome,
+                         struct error *error)
+{
+    const struct rank_outcome *const rank = &outcome->each[plan->output_rank];
+    struct output_file file;
+
+    if (!rank->result) {
+        return FAIL(error, "%s is not written: the call of rank %u did not end", plan->output_path,
+                    plan->output_rank);
     }
+    if (!output_open(&file, plan->output_path, error)) {
+        return false;
+    }
+    table_write_csv(file.stream, plan_call(plan)->type, rank->result, rank->result_count,
+                    max64(plan->inputs.columns, 1));
+    return output_finish(&file, error);
 }
 
 static enum exit_status run_and_report(const struct run_plan *plan, struct testbed *testbed,
                                        struct outcome *runs)
 {
-    const struct job job = {
-        .settings = plan->settings,
-        .steps = &(struct step){.call = plan->call},
-        .step_count = 1,
-        .seed = plan->seed,
-    };
-    struct report report = {
-        .job = &job, .runs = runs, .has_payload = !plan->cluster.card.no_payload};
+    const struct report report = {plan, runs, plan_run_count(plan)};
+    struct error error;
 
-    /* Cards that have hung take no further run. */
-    for (; report.run_count < plan->runs && !testbed->hang; report.run_count++) {
-        if (!run_job(testbed, &job, report.run_count, &runs[report.run_count])) {
+    for (uint32_t run = 0; run < report.run_count; run++) {
+        if (!run_job(testbed, &plan_run(plan, run)->job, run, &runs[run])) {
             cli_say("out of memory; fewer --ranks, a smaller --count or --no-payload need less");
             return EXIT_FAILED;
         }
+        apply_strictness(&plan->strictness, &runs[run]);
     }
-    report.hang = testbed->hang;
     if (plan->json) {
         report_print_json(&report);
     } else {
         report_print_text(&report);
     }
-    say_faults(testbed, &report);
+    fflush(stdout);
+    report_say_faults(&report);
+    if (plan->output_path && !write_output(plan, &runs[report.run_count - 1], &error)) {
+        cli_say("%s", error.text);
+        return report_is_ok(&report) ? EXIT_USAGE : EXIT_FAILED;
+    }
     return report_is_ok(&report) ? EXIT_OK : EXIT_FAILED;
+}
+
+static enum exit_status record_and_run(const struct run_plan *plan, struct testbed *testbed,
+                                       struct outcome *runs)
+{
+    struct error error;
+    struct trace_writer *const writer =
+        recording_start(testbed->cluster, &plan->cluster, plan->trace_path, HOSTS_LOCAL, &error);
+
+    if (!writer) {
+        cli_say("%s", error.text);
+        return EXIT_USAGE;
+    }
+    const enum exit_status status = run_and_report(plan, testbed, runs);
+
+    if (!trace_writer_close(writer, &error)) {
+        cli_say("%s", error.text);
+        return status == EXIT_OK ? EXIT_USAGE : status;
+    }
+    return status;
+}
+
+static enum exit_status carry_out(const struct run_plan *plan)
+{
+    struct testbed *const testbed = testbed_create(&plan->cluster, plan->traffic);
+    struct outcome *const runs = calloc(plan_run_count(plan), sizeof *runs);
+    enum exit_status status = EXIT_FAILED;
+
+    if (plan->cluster.card.exchange_bytes > REAL_EXCHANGE_BYTES) {
+        cli_say("a real card's 8 KiB of exchange memory cannot list %u ranks and %u rx buffers; "
+                "these cards have %s bytes",
+                plan->cluster.ranks, plan_run(plan, 0)->job.settings.rx_buffers,
+                grouped(plan->cluster.card.exchange_bytes).text);
+    }
+    if (!testbed || !runs) {
+        cli_say("out of memory for %u cards", plan->cluster.ranks);
+    } else if (plan->trace_path) {
+        status = record_and_run(plan, testbed, runs);
+    } else {
+        status = run_and_report(plan, testbed, runs);
+    }
+    for (uint32_t run = 0; runs && run < plan_run_count(plan); run++) {
+        outcome_destroy(&runs[run]);
+    }
+    free(runs);
+    testbed_destroy(testbed);
+    return status;
 }
 
 enum exit_status run_command(int argc, char **argv)
 {
     struct run_plan plan;
     const enum parse_result parsed = run_options_parse(argc, argv, &plan);
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
 
-    if (parsed != PARSED) {
-        return parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+    if (parsed == PARSED) {
+        status = carry_out(&plan);
     }
-    if (plan.cluster.card.exchange_bytes > REAL_EXCHANGE_BYTES) {
-        cli_say("a real card's 8 KiB of exchange memory cannot list %u ranks and %u rx buffers; "
-                "these cards have %s bytes",
-                plan.cluster.ranks, plan.settings.rx_buffers,
-                grouped(plan.cluster.card.exchange_bytes).text);
-    }
-    struct testbed *const testbed = testbed_create(&plan.cluster, plan.traffic);
-    struct outcome *const runs = calloc(plan.runs, sizeof *runs);
-    enum exit_status status = EXIT_FAILED;
-
-    if (testbed && runs) {
-        status = run_and_report(&plan, testbed, runs);
-    } else {
-        cli_say("out of memory for %u cards", plan.cluster.ranks);
-    }
-    for (uint32_t run = 0; runs && run < plan.runs; run++) {
-        outcome_destroy(&runs[run]);
-    }
-    free(runs);
-    testbed_destroy(testbed);
+    run_plan_destroy(&plan);
     return status;
 }

@@ -1,11 +1,15 @@
 #include "sim/cli/run_options.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "core/file.h"
 #include "core/text.h"
-#include "host/device.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/errata_options.h"
+#include "sim/cli/timing_options.h"
 
 #define NOT_GIVEN UINT64_MAX
 
@@ -15,8 +19,9 @@ enum {
 
 static const char USAGE[] =
     "usage: cclosim run OP [OPTIONS]\n"
+    "       cclosim run SCENARIO.yaml [OPTIONS]\n"
     "\n"
-    "Simulates one call on every rank, and checks each element of the results.\n"
+    "Simulates one call on every rank, or a scenario, and checks each element of the results.\n"
     "OP is nop, copy, combine, sendrecv (from rank 0 to the last), bcast, scatter, gather,\n"
     "reduce, allgather, allreduce, reduce_scatter, barrier or alltoall.\n"
     "Numbers may end in K, M or G, as powers of 1024.\n";
@@ -24,14 +29,37 @@ static const char USAGE[] =
 static const char EXAMPLES[] =
     "  cclosim run allreduce --ranks 8 --count 256K\n"
     "  cclosim run bcast --ranks 5 --root 2 --wire-dtype float16 --traffic\n"
-    "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n";
+    "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n"
+    "  cclosim run reduce_scatter --func max --input table.csv --output result.csv\n"
+    "  cclosim run examples/second-run.yaml --trace run.trace\n";
+
+/* What a scenario says for itself. */
+static const char *const OPTIONS_OF_ONE_OPERATION[] = {
+    "ranks",
+    "root",
+    "count",
+    "func",
+    "dtype",
+    "wire-dtype",
+    "placement",
+    "rx-buffers",
+    "rx-buffer-bytes",
+    "max-eager-bytes",
+    "max-segment-bytes",
+    "spare-bytes",
+    "input",
+    "output",
+    "output-rank",
+};
 
 static const char *const topology_names[] = {"star", NULL};
 static const char *const engine_names[] = {"model", NULL};
 
 /* As typed. A setting of 0 has not been given. */
 struct values {
-    uint64_t operation;
+    int argc;
+    char **argv;
+    const char *subject;
     uint64_t ranks;
     uint64_t root;
     uint64_t count;
@@ -51,11 +79,22 @@ struct values {
     uint64_t no_payload;
     uint64_t traffic;
     uint64_t json;
+    struct word_list inputs;
+    const char *output;
+    uint64_t output_rank;
+    const char *trace;
+    struct errata_values errata;
+    struct timing_values timing;
 };
 
-static enum parse_result read_values(int argc, char **argv, struct values *values)
+static bool is_given(const struct values *values, const char *option)
 {
-    const struct option_spec operand = choice_option("OP", "", &values->operation, operation_names);
+    return options_give(values->argc, values->argv, option);
+}
+
+static enum parse_result read_values(struct values *values)
+{
+    struct option_spec operand = text_option("OP", "", "", &values->subject);
     const struct option_spec options[] = {
         number_option("ranks", "how many cards (2)", &values->ranks, 1, MAX_RANKS),
         number_option("root", "the root, where the operation has one (0)", &values->root, 0,
@@ -78,56 +117,88 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
                       &values->max_segment_bytes, CCLO_MIN_BUFFER_BYTES, UINT32_MAX),
         number_option("spare-bytes", "each of three spare buffers (4M, or twice the eager limit)",
                       &values->spare_bytes, 1, UINT32_MAX),
+        words_option("input", "FILE", "a table of numbers: once for all ranks, or once for each",
+                     &values->inputs),
+        text_option("output", "FILE", "write one rank's result as CSV", &values->output),
+        number_option("output-rank", "whose result that is (the first that has one)",
+                      &values->output_rank, 0, MAX_RANKS - 1),
         number_option("runs", "run the whole program this often on the same cards (1)",
                       &values->runs, 1, MOST_RUNS),
         number_option("seed", "picks the inputs (1)", &values->seed, 0, UINT64_MAX),
+        revision_option(&values->errata),
+        enact_option(&values->errata),
+        ignore_errata_option(&values->errata),
+        fail_on_errata_option(&values->errata),
+        fail_on_findings_option(&values->errata),
+        profile_option(&values->timing),
+        set_option(&values->timing),
         choice_option("topology", "the shape of the network", &values->topology, topology_names),
         choice_option("engine", "what simulates the data plane", &values->engine, engine_names),
         flag_option("no-payload", "skip the bytes and their check, and keep the timing",
                     &values->no_payload),
+        text_option("trace", "FILE", "record every event", &values->trace),
         flag_option("traffic", "report every message, and the sequence numbers", &values->traffic),
         flag_option("json", "report as JSON", &values->json),
         {0},
     };
 
-    return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
+    operand.choices = operation_names;
+    return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, values->argc,
+                         values->argv);
 }
 
-static bool has_root(enum operation operation)
+static bool load_inputs(const struct values *values, struct job_call *call, struct inputs *inputs,
+                        struct error *error)
 {
-    return operation >= OP_BCAST && operation <= OP_REDUCE;
+    const struct input_files files = {
+        .paths = values->inputs.words,
+        .count = values->inputs.count,
+        .ranks = (uint32_t)values->ranks,
+        .has_count = is_given(values, "count"),
+        .has_type = is_given(values, "dtype"),
+    };
+
+    if (!inputs_load(&files, call, inputs, error)) {
+        return false;
+    }
+    if (inputs->warning.text[0]) {
+        cli_say("%s", inputs->warning.text);
+    }
+    return true;
 }
 
-static bool plan_call(const struct values *values, struct job_call *call, struct error *error)
+static bool make_call(const struct values *values, enum operation operation, struct job_call *call,
+                      struct inputs *inputs, struct error *error)
 {
-    const enum operation operation = named_operations[values->operation];
-
     *call = (struct job_call){
         .operation = operation,
-        .root = has_root(operation) ? (uint32_t)values->root : 0,
+        .root = is_collective(operation) && has_root(operation) ? (uint32_t)values->root : 0,
         .count = (uint32_t)values->count,
         .function = (enum cclo_function)values->function,
         .type = (enum cclo_type)values->type,
-        .compress = values->wire_type != NOT_GIVEN && values->wire_type != values->type,
         .placement = (enum placement)values->placement,
     };
     if (call->root >= values->ranks) {
         return FAIL(error, "--root %u is not among the ranks, 0 to %" PRIu64, call->root,
                     values->ranks - 1);
     }
-    if (call->compress && (values->type != CCLO_FLOAT32 || values->wire_type != CCLO_FLOAT16)) {
+    if (values->inputs.count > 0 && !load_inputs(values, call, inputs, error)) {
+        return false;
+    }
+    call->compress = values->wire_type != NOT_GIVEN && values->wire_type != call->type;
+    if (call->compress && (call->type != CCLO_FLOAT32 || values->wire_type != CCLO_FLOAT16)) {
         return FAIL(error,
                     "--wire-dtype %s cannot carry --dtype %s: only float32 compresses, to float16",
                     cclo_type_name((enum cclo_type)values->wire_type), cclo_type_name(call->type));
     }
-    if (job_call_has_data(call) && values->count * cclo_type_bytes(call->type) > UINT32_MAX) {
+    if (job_call_has_data(call) && call->count * cclo_type_bytes(call->type) > UINT32_MAX) {
         return FAIL(error, "--count %s of %s makes 4 GiB or more, which a card cannot count",
-                    grouped(values->count).text, cclo_type_name(call->type));
+                    grouped(call->count).text, cclo_type_name(call->type));
     }
     return true;
 }
 
-static bool plan_settings(const struct values *values, struct cclo_settings *settings,
+static bool make_settings(const struct values *values, struct cclo_settings *settings,
                           struct error *error)
 {
     *settings = cclo_complete_settings((struct cclo_settings){
@@ -150,28 +221,173 @@ static bool plan_settings(const struct values *values, struct cclo_settings *set
     return true;
 }
 
+static bool choose_output(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    const struct job_call *const call = plan_call(plan);
+    const uint32_t ranks = plan->scenario.ranks;
+    uint32_t rank = (uint32_t)values->output_rank;
+
+    if (!values->output) {
+        return !is_given(values, "output-rank") || FAIL(error, "--output-rank needs --output");
+    }
+    while (!is_given(values, "output-rank") && rank + 1 < ranks &&
+           shape_of(call, rank, ranks).result == 0) {
+        rank++;
+    }
+    if (rank >= ranks || shape_of(call, rank, ranks).result == 0 || values->no_payload) {
+        return FAIL(error, "--output has nothing to write: rank %u gets no result", rank);
+    }
+    plan->output_path = values->output;
+    plan->output_rank = rank;
+    return true;
+}
+
+static bool plan_operation(const struct values *values, enum operation operation,
+                           struct run_plan *plan, struct error *error)
+{
+    struct scenario_run *const run = scenario_allocate(&plan->scenario, 1, sizeof *run);
+    struct step *const step = scenario_allocate(&plan->scenario, 1, sizeof *step);
+
+    if (!run || !step) {
+        return FAIL(error, "out of memory");
+    }
+    run->job = (struct job){
+        .steps = step,
+        .step_count = 1,
+        .seed = values->seed,
+        .keeps_results = values->inputs.count > 0 || values->output,
+    };
+    plan->scenario.ranks = (uint32_t)values->ranks;
+    plan->scenario.runs = run;
+    plan->scenario.run_count = 1;
+    return make_call(values, operation, &step->call, &plan->inputs, error) &&
+           make_settings(values, &run->job.settings, error) && choose_output(values, plan, error);
+}
+
+static bool plan_scenario(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    for (size_t index = 0; index < ARRAY_LENGTH(OPTIONS_OF_ONE_OPERATION); index++) {
+        if (is_given(values, OPTIONS_OF_ONE_OPERATION[index])) {
+            return FAIL(error, "--%s goes with an operation; a scenario says such things itself",
+                        OPTIONS_OF_ONE_OPERATION[index]);
+        }
+    }
+    plan->scenario_path = values->subject;
+    if (!scenario_read(values->subject, &plan->scenario, error)) {
+        return false;
+    }
+    for (uint32_t run = 0; is_given(values, "seed") && run < plan->scenario.run_count; run++) {
+        plan->scenario.runs[run].job.seed = values->seed;
+    }
+    return values->runs * plan->scenario.run_count <= MOST_RUNS ||
+           FAIL(error, "--runs %" PRIu64 " of this scenario makes over %s runs", values->runs,
+                grouped(MOST_RUNS).text);
+}
+
+static bool plan_subject(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    const char *const subject = values->subject;
+
+    for (size_t index = 0; operation_names[index]; index++) {
+        if (strcmp(subject, operation_names[index]) == 0) {
+            return plan_operation(values, named_operations[index], plan, error);
+        }
+    }
+    if (strpbrk(subject, "./") || strcmp(subject, "-") == 0 || access(subject, F_OK) == 0) {
+        return plan_scenario(values, plan, error);
+    }
+    return FAIL(error, "OP must be an operation or a scenario's file, not '%s'; did you mean %s?",
+                subject, nearest_name(subject, operation_names));
+}
+
+static bool plan_errata(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    struct scenario *const scenario = &plan->scenario;
+    struct errata_values chosen = values->errata;
+
+    if (is_given(values, "revision")) {
+        scenario->revision = (enum revision)chosen.revision;
+    }
+    chosen.revision = scenario->revision;
+    chosen.enact = !chosen.enact && scenario->enacts_all ? "all" : chosen.enact;
+    if (!errata_options_read(&chosen, &scenario->enacted, &plan->strictness, error)) {
+        return false;
+    }
+    /* One operation on faultless cards gives a monitor nothing to find. */
+    scenario->runs[0].job.tolerates_findings |= scenario->enacted != 0;
+    return true;
+}
+
+static uint64_t bytes_of_buffers(const struct job *job, uint32_t ranks)
+{
+    uint64_t bytes = 0;
+
+    for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {
+        const uint32_t size = step->comm.count > 0 ? step->comm.count : ranks;
+        const uint32_t callers = step->ranks.count > 0 ? step->ranks.count : size;
+
+        for (uint32_t rank = 0; step->kind == STEP_CALL && rank < callers; rank++) {
+            const struct shape shape = shape_of(&step->call, rank, size);
+
+            bytes +=
+                (shape.source + shape.second + shape.result) * cclo_type_bytes(step->call.type);
+        }
+    }
+    return bytes;
+}
+
 /* Linux would rather kill a process than refuse it memory, so a hopeless run is refused here. */
 static bool check_memory(const struct run_plan *plan, struct error *error)
 {
     const uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t needed = 0;
+    struct error what = {"the scenario"};
 
-    for (uint32_t rank = 0; rank < plan->cluster.ranks; rank++) {
-        const struct shape shape = shape_of(&plan->call, rank, plan->cluster.ranks);
-
-        needed += (shape.source + shape.second + shape.result) * cclo_type_bytes(plan->call.type);
+    for (uint32_t run = 0; run < plan->scenario.run_count; run++) {
+        needed = max64(needed, bytes_of_buffers(&plan_run(plan, run)->job, plan->cluster.ranks));
+    }
+    if (!plan->scenario_path) {
+        error_set(&what, "--count %s on --ranks %u", grouped(plan_call(plan)->count).text,
+                  plan->cluster.ranks);
     }
     return plan->cluster.card.no_payload || needed <= available ||
            FAIL(error,
-                "--count %s on --ranks %u needs %s MiB of buffers, and this machine has %s; "
-                "--no-payload needs none",
-                grouped(plan->call.count).text, plan->cluster.ranks, grouped(needed / MIB).text,
-                grouped(available / MIB).text);
+                "%s needs %s MiB of buffers, and this machine has %s; --no-payload needs none",
+                what.text, grouped(needed / MIB).text, grouped(available / MIB).text);
+}
+
+static bool check_not_read(const struct values *values, const char *written, struct error *error)
+{
+    bool is_read = written && file_is_same(written, values->subject);
+
+    for (size_t index = 0; written && index < values->inputs.count; index++) {
+        is_read |= file_is_same(written, values->inputs.words[index]);
+    }
+    return !is_read || FAIL(error, "%s is an input, and would be written over", written);
+}
+
+static bool make_plan(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    plan->repeats = (uint32_t)values->runs;
+    plan->trace_path = values->trace;
+    plan->traffic = values->traffic;
+    plan->json = values->json;
+    if (!check_not_read(values, values->trace, error) ||
+        !check_not_read(values, values->output, error) || !plan_subject(values, plan, error) ||
+        !plan_errata(values, plan, error)) {
+        return false;
+    }
+    plan->cluster = scenario_cluster(&plan->scenario);
+    plan->cluster.card.no_payload = values->no_payload;
+    return timing_options_apply(&values->timing, &plan->cluster, error) &&
+           check_memory(plan, error);
 }
 
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan)
 {
     struct values values = {
+        .argc = argc,
+        .argv = argv,
         .ranks = 2,
         .count = KIB,
         .type = CCLO_FLOAT32,
@@ -180,25 +396,20 @@ enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan
         .seed = 1,
     };
     struct error error;
-    const enum parse_result result = read_values(argc, argv, &values);
+    enum parse_result result = read_values(&values);
 
-    if (result != PARSED) {
-        return result;
-    }
-    *plan = (struct run_plan){
-        .cluster = cluster_default_config((uint32_t)values.ranks),
-        .seed = values.seed,
-        .runs = (uint32_t)values.runs,
-        .traffic = values.traffic,
-        .json = values.json,
-    };
-    plan->cluster.card.no_payload = values.no_payload;
-    if (!plan_call(&values, &plan->call, &error) ||
-        !plan_settings(&values, &plan->settings, &error) || !check_memory(plan, &error)) {
+    *plan = (struct run_plan){0};
+    if (result == PARSED && !make_plan(&values, plan, &error)) {
         cli_say("%s", error.text);
-        return PARSE_FAILED;
+        result = PARSE_FAILED;
     }
-    plan->cluster.card.exchange_bytes =
-        device_exchange_bytes_needed(&plan->settings, plan->cluster.ranks);
-    return PARSED;
+    free(values.inputs.words);
+    free(values.timing.assignments.words);
+    return result;
+}
+
+void run_plan_destroy(struct run_plan *plan)
+{
+    scenario_destroy(&plan->scenario);
+    inputs_destroy(&plan->inputs);
 }

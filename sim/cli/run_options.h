@@ -3,19 +3,43 @@
 #define SIM_CLI_RUN_OPTIONS_H
 
 #include "sim/cli/options.h"
-#include "sim/cluster.h"
-#include "sim/run/job.h"
+#include "sim/scenario/scenario.h"
+#include "sim/strictness.h"
+#include "sim/table/inputs.h"
 
 struct run_plan {
+    struct scenario scenario;  /* one operation makes a scenario of one run of one step */
+    const char *scenario_path; /* NULL for an operation */
+    uint32_t repeats;
     struct cluster_config cluster;
-    struct job_call call;
-    struct cclo_settings settings;
-    uint64_t seed;
-    uint32_t runs;
+    struct strictness strictness;
+    struct inputs inputs;
+
+    const char *trace_path;
+    const char *output_path;
+    uint32_t output_rank;
     bool traffic;
     bool json;
 };
 
+/* Whatever it returns, end with run_plan_destroy. */
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan);
+void run_plan_destroy(struct run_plan *plan);
+
+static inline uint32_t plan_run_count(const struct run_plan *plan)
+{
+    return plan->repeats * plan->scenario.run_count;
+}
+
+static inline const struct scenario_run *plan_run(const struct run_plan *plan, uint32_t run)
+{
+    return &plan->scenario.runs[run % plan->scenario.run_count];
+}
+
+/* The call of a plan that is one operation. */
+static inline const struct job_call *plan_call(const struct run_plan *plan)
+{
+    return &plan->scenario.runs[0].job.steps[0].call;
+}
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "core/text.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/json.h"
+#include "sim/cli/fault_json.h"
 #include "sim/cli/serving.h"
 
 static const char USAGE[] =
@@ -12,11 +12,13 @@ static const char USAGE[] =
     "\n"
     "Hosts a cluster for programs that speak the socket protocol of ACCL's emulator.\n"
     "The cards keep their state from one program to the next. It runs until SIGINT or\n"
-    "SIGTERM, and then exits with 1 if it has failed a stuck call.\n";
+    "SIGTERM, and then exits with 1 if it has failed a stuck call, or has met what\n"
+    "a --fail-on option names.\n";
 
 static const char EXAMPLES[] =
     "  cclosim serve --ranks 4\n"
-    "  cclosim serve --ranks 2 --port 6000 --fail-on-hang --hang-timeout 60\n";
+    "  cclosim serve --ranks 2 --port 6000 --fail-on-hang --hang-timeout 60\n"
+    "  cclosim serve --trace served.trace --fail-on-errata\n";
 
 struct serve_values {
     struct serving_values serving;
@@ -35,9 +37,8 @@ static enum parse_result read_values(int argc, char **argv, struct serve_values 
                                        &serving->stack, stack_names)),
         flag_option("no-loopback", "take stream input from kernels, not from the card's own output",
                     &values->no_loopback),
-        fail_on_hang_option(serving),
-        hang_timeout_option(serving),
         log_level_option(serving),
+        SERVING_OPTIONS(serving),
         flag_option("json", "print a line of JSON when ready, and one at the end", &values->json),
         {0},
     };
@@ -75,11 +76,13 @@ static void announce(const struct serve_values *values)
     fflush(stdout);
 }
 
-static enum exit_status conclude(const struct serve_values *values, uint64_t failed_calls,
+static enum exit_status conclude(const struct serve_values *values, const struct server *server,
                                  bool has_broken)
 {
-    const bool ok = failed_calls == 0 && !has_broken;
-    const char *const fault = has_broken ? "error" : "hang";
+    const struct server_summary *const summary = server_summary(server);
+    const uint64_t failed_calls = summary->failed_calls;
+    const bool ok = !server_has_failed(server) && !has_broken;
+    const char *const fault = failed_calls > 0 && !has_broken ? "hang" : "error";
 
     if (failed_calls > 0) {
         cli_say("%" PRIu64 " stuck call%s failed", failed_calls, plural(failed_calls));
@@ -90,6 +93,9 @@ static enum exit_status conclude(const struct serve_values *values, uint64_t fai
         json_boolean(json, "ok", ok);
         json_string(json, "status", ok ? "ok" : fault);
         json_number(json, "failed_calls", failed_calls);
+        json_string(json, "digest", hex_digest(summary->digest).text);
+        json_errata(json, "errata", summary->errata);
+        json_findings(json, &summary->findings);
         json_end(json);
     }
     return ok ? EXIT_OK : EXIT_FAILED;
@@ -107,6 +113,10 @@ static enum exit_status serve(struct server *server, const struct serve_values *
             return EXIT_USAGE;
         }
     }
+    if (values->serving.trace && !server_record(server, values->serving.trace, &error)) {
+        cli_say("%s", error.text);
+        return EXIT_USAGE;
+    }
     announce(values);
     while (is_working && !stop.revents) {
         is_working = server_turn(server, &stop, 1, &error);
@@ -114,7 +124,12 @@ static enum exit_status serve(struct server *server, const struct serve_values *
     if (!is_working) {
         cli_say("%s", error.text);
     }
-    return conclude(values, server_failed_calls(server), !is_working);
+    const bool is_finished = server_finish(server, &error);
+
+    if (!is_finished) {
+        cli_say("%s", error.text);
+    }
+    return conclude(values, server, !is_working || !is_finished);
 }
 
 enum exit_status serve_command(int argc, char **argv)

@@ -58,9 +58,15 @@ bool serving_configure(const struct serving_values *values, struct server_config
         .stack = (enum network_stack)values->stack,
         .fails_deadlocks = values->fail_on_hang,
         .hang_timeout_ms = values->hang_timeout_ms,
+        .revision = (enum revision)values->errata.revision,
     };
     const uint32_t ports = SERVER_PORTS_PER_RANK * config->ranks;
+    struct error error;
 
+    if (!errata_options_read(&values->errata, &config->enacted, &config->strictness, &error)) {
+        cli_say("%s", error.text);
+        return false;
+    }
     if (config->port + ports - 1 > UINT16_MAX) {
         cli_say("--port %u is too high: the cluster needs %u ports from there, and they end at %d",
                 config->port, ports, UINT16_MAX);

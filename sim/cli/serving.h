@@ -2,7 +2,7 @@
 #ifndef SIM_CLI_SERVING_H
 #define SIM_CLI_SERVING_H
 
-#include "sim/cli/options.h"
+#include "sim/cli/errata_options.h"
 #include "sim/server/server.h"
 
 enum {
@@ -17,6 +17,8 @@ struct serving_values {
     uint64_t log_level;
     uint64_t fail_on_hang;
     uint64_t hang_timeout_ms;
+    const char *trace;
+    struct errata_values errata;
 };
 
 extern const char *const stack_names[];
@@ -26,7 +28,18 @@ struct option_spec log_level_option(struct serving_values *values);
 struct option_spec fail_on_hang_option(struct serving_values *values);
 struct option_spec hang_timeout_option(struct serving_values *values);
 
-/* Fills in all but the note function. Prints the error, if the ports do not fit. */
+/* The entries of a table of options that both programs have last. All can be set from outside. */
+#define SERVING_OPTIONS(values)                                                                    \
+    fail_on_hang_option(values), hang_timeout_option(values),                                      \
+        with_variable("CCLOSIM_TRACE",                                                             \
+                      text_option("trace", "FILE", "record every event", &(values)->trace)),       \
+        with_variable("CCLOSIM_REVISION", revision_option(&(values)->errata)),                     \
+        with_variable("CCLOSIM_ENACT", enact_option(&(values)->errata)),                           \
+        with_variable("CCLOSIM_IGNORE_ERRATA", ignore_errata_option(&(values)->errata)),           \
+        with_variable("CCLOSIM_FAIL_ON_ERRATA", fail_on_errata_option(&(values)->errata)),         \
+        with_variable("CCLOSIM_FAIL_ON_FINDINGS", fail_on_findings_option(&(values)->errata))
+
+/* Fills in all but the note function. Prints any error. */
 bool serving_configure(const struct serving_values *values, struct server_config *config);
 
 void serving_mention_stack(enum network_stack stack, uint64_t log_level);

@@ -1,22 +1,29 @@
-/* Hands out addresses in one simulated memory, and notices writes just past an allocation. */
+/*
+ * Hands out addresses for one rank. As on Coyote, each buffer has pages of its own, and its address
+ * means nothing else in either memory: a transfer with the wrong host flag meets the other copy.
+ */
 #ifndef SIM_LOCAL_HEAP_H
 #define SIM_LOCAL_HEAP_H
 
-#include "model/memory.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 struct allocation;
 
-/* Zero it, and set the memory. */
+/* A zeroed heap is empty. */
 struct heap {
-    struct memory *memory;
+    uint64_t page_bytes;            /* 0 is 4 KiB */
     struct allocation *allocations; /* by address */
 };
 
-bool heap_allocate(struct heap *heap, uint64_t bytes, uint64_t *address);
-void heap_release(struct heap *heap, uint64_t address);
-void heap_destroy(struct heap *heap);
+/* The whole pages that a buffer takes. They reach past its end, so that an overrun shows. */
+uint64_t heap_span(const struct heap *heap, uint64_t bytes);
 
-/* Finds the end of an allocation whose next 64 bytes have changed since it was made. */
-bool heap_find_overrun(const struct heap *heap, uint64_t *address);
+bool heap_allocate(struct heap *heap, uint64_t bytes, uint64_t *address);
+
+/* Returns the buffer's bytes. */
+uint64_t heap_release(struct heap *heap, uint64_t address);
+
+void heap_destroy(struct heap *heap);
 
 #endif

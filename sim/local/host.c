@@ -1,5 +1,8 @@
 #include "sim/local/host.h"
 
+#include "sim/access.h"
+#include "sim/local/driver.h"
+
 enum {
     STACK_BYTES = 256 * KIB,
     POLL_NS = 1000,
@@ -27,49 +30,62 @@ static uint32_t read_word(struct cclo_device *device, uint32_t offset)
 {
     uint32_t value = 0;
 
-    card_read_word(host_of(device)->card, offset, &value);
+    access_read_word(host_of(device)->cluster, device->rank, offset, &value);
     return value;
 }
 
 static void write_word(struct cclo_device *device, uint32_t offset, uint32_t value)
 {
-    card_write_word(host_of(device)->card, offset, value);
-}
-
-static struct heap *heap_of(struct cclo_device *device, bool in_host)
-{
-    return in_host ? &host_of(device)->host_heap : &host_of(device)->card_heap;
+    access_write_word(host_of(device)->cluster, device->rank, offset, value);
 }
 
 static enum cclo_status allocate(struct cclo_device *device, bool in_host, uint64_t bytes,
                                  uint64_t *address)
 {
-    return heap_allocate(heap_of(device, in_host), bytes, address) ? CCLO_OK : CCLO_NO_MEMORY;
+    struct host *const host = host_of(device);
+
+    if (!heap_allocate(&host->heap, bytes, address)) {
+        return CCLO_NO_MEMORY;
+    }
+    access_allocate(host->cluster, device->rank, (struct location){*address, in_host}, bytes,
+                    heap_span(&host->heap, bytes));
+    return CCLO_OK;
 }
 
 static void release(struct cclo_device *device, bool in_host, uint64_t address)
 {
-    heap_release(heap_of(device, in_host), address);
+    struct host *const host = host_of(device);
+
+    access_release(host->cluster, device->rank, (struct location){address, in_host},
+                   heap_release(&host->heap, address));
 }
 
 static enum cclo_status write_memory(struct cclo_device *device, bool in_host, uint64_t address,
                                      const void *data, uint64_t bytes)
 {
-    struct memory *const memory = heap_of(device, in_host)->memory;
+    const struct location to = {address, in_host};
 
-    return memory_write(memory, address, data, bytes) ? CCLO_OK : CCLO_NO_MEMORY;
+    return access_write_memory(host_of(device)->cluster, device->rank, to, data, bytes)
+               ? CCLO_OK
+               : CCLO_NO_MEMORY;
 }
 
 static enum cclo_status read_memory(struct cclo_device *device, bool in_host, uint64_t address,
                                     void *data, uint64_t bytes)
 {
-    memory_read(heap_of(device, in_host)->memory, address, data, bytes);
+    access_read_memory(host_of(device)->cluster, device->rank, (struct location){address, in_host},
+                       data, bytes);
     return CCLO_OK;
 }
 
 static void start(struct cclo_device *device, uint32_t slot, const struct call_words *words)
 {
-    controller_start(&host_of(device)->card->controllers, slot, words);
+    const struct host *const host = host_of(device);
+
+    if (host->failure == CCLO_OK && !host->is_killed) {
+        access_start_call(host->cluster, device->rank, slot, words,
+                          driver_skips_count(host->card->ports.enacted, words));
+    }
 }
 
 static bool find_completion(struct host *host, struct device_completion *completion)
@@ -83,7 +99,7 @@ static bool find_completion(struct host *host, struct device_completion *complet
             *completion = (struct device_completion){
                 .ended = true,
                 .slot = slot,
-                .return_code = result->return_code,
+                .return_code = driver_return_code(host->card->ports.enacted, result->return_code),
                 .timing = {result->cycles, result->started, result->ended},
             };
             return true;
@@ -97,6 +113,9 @@ static enum cclo_status wait_for_call(struct cclo_device *device, bool block,
 {
     struct host *const host = host_of(device);
 
+    if (host->is_killed) {
+        return CCLO_HANG;
+    }
     while (host->failure == CCLO_OK && !find_completion(host, completion)) {
         if (!block) {
             /* A poll takes time, or a program that only polls would stop the clock. */
@@ -118,11 +137,7 @@ bool host_init(struct host *host, struct cluster *cluster, uint32_t rank)
 {
     struct card *const card = cluster->cards[rank];
 
-    *host = (struct host){
-        .card = card,
-        .host_heap.memory = card_memory(card, true),
-        .card_heap.memory = card_memory(card, false),
-    };
+    *host = (struct host){.cluster = cluster, .card = card};
     host->device = (struct cclo_device){
         .rank = rank,
         .ranks = cluster->ranks,
@@ -145,8 +160,7 @@ bool host_init(struct host *host, struct cluster *cluster, uint32_t rank)
 void host_destroy(struct host *host)
 {
     coroutine_destroy(&host->coroutine);
-    heap_destroy(&host->host_heap);
-    heap_destroy(&host->card_heap);
+    heap_destroy(&host->heap);
 }
 
 static void wake_after(struct host *host, picoseconds duration)
@@ -185,6 +199,27 @@ void host_fail(struct host *host, enum cclo_status failure)
     scheduler_set(scheduler_of(host), &host->timer, NEVER);
     if (!host->coroutine.finished) {
         coroutine_resume(&host->coroutine);
+    }
+}
+
+/* On a real card, a reset would queue for ever behind a call that was left stuck. */
+void host_drop_abandoned_calls(struct host *host)
+{
+    struct device_completion completion;
+
+    if (controllers_are_busy(&host->card->controllers)) {
+        access_fail_calls(host->cluster, host->device.rank);
+        runtime_run(&host->cluster->runtime, UINT64_MAX);
+    }
+    while (find_completion(host, &completion)) {
+    }
+}
+
+void host_kill(struct host *host)
+{
+    if (!host->is_killed) {
+        host->is_killed = true;
+        access_note_kill(host->cluster, host->device.rank);
     }
 }
 

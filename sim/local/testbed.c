@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "sim/access.h"
 #include "sim/hang.h"
 
 #define HOST_BARRIER_TIME (10000 * PS_PER_NS)
@@ -13,15 +14,20 @@ static struct testbed *testbed_of(struct card_observer *observer)
 }
 
 static void keep_finding(struct card_observer *observer, uint32_t card, cycle when,
-                         const char *text)
+                         enum monitor monitor, const char *text)
 {
     struct testbed *const testbed = testbed_of(observer);
+    const struct finding finding = finding_of(monitor, card, when, text);
 
-    if (testbed->finding_count < TESTBED_FINDINGS_KEPT) {
-        error_set(&testbed->findings[testbed->finding_count], "rank %u, cycle %s: %s", card,
-                  grouped(when).text, text);
+    if (!findings_add(&testbed->findings, &finding)) {
+        testbed->cluster->runtime.out_of_memory = true;
     }
-    testbed->finding_count++;
+}
+
+static void keep_erratum(struct card_observer *observer, uint32_t card, enum erratum erratum)
+{
+    (void)card;
+    testbed_of(observer)->errata |= erratum_bit(erratum);
 }
 
 static void log_message(struct card_observer *observer, uint32_t card, const struct header *header)
@@ -50,6 +56,11 @@ static void wake_host(struct card_observer *observer, uint32_t card, uint32_t co
     host_call_ended(&testbed_of(observer)->hosts[card]);
 }
 
+static void pass_barrier(struct timer *timer)
+{
+    access_note_barrier(CONTAINER_OF(timer, struct testbed, barrier)->cluster);
+}
+
 struct testbed *testbed_create(const struct cluster_config *config, bool logs_messages)
 {
     struct testbed *const testbed = calloc(1, sizeof *testbed);
@@ -59,13 +70,15 @@ struct testbed *testbed_create(const struct cluster_config *config, bool logs_me
     }
     testbed->observer = (struct card_observer){
         .found = keep_finding,
+        .predicted = keep_erratum,
         .sent = logs_messages ? log_message : NULL,
         .call_ended = wake_host,
     };
     testbed->cluster = cluster_create(config, &testbed->observer);
     testbed->hosts = calloc(config->ranks, sizeof *testbed->hosts);
     testbed->sent = logs_messages ? calloc(config->ranks, sizeof *testbed->sent) : NULL;
-    bool ok = testbed->cluster && testbed->hosts && (testbed->sent || !logs_messages);
+    bool ok = testbed->cluster && testbed->hosts && (testbed->sent || !logs_messages) &&
+              scheduler_add(&testbed->cluster->runtime.scheduler, &testbed->barrier, pass_barrier);
 
     for (uint32_t rank = 0; ok && rank < config->ranks; rank++) {
         ok = host_init(&testbed->hosts[rank], testbed->cluster, rank);
@@ -94,6 +107,7 @@ void testbed_destroy(struct testbed *testbed)
     free(testbed->hosts);
     free(testbed->sent);
     free(testbed->hang);
+    free(testbed->findings.kept.items);
     free(testbed);
 }
 
@@ -109,6 +123,7 @@ static bool has_waiting_host(const struct testbed *testbed)
 
 static enum cclo_status explain_hang(struct testbed *testbed)
 {
+    bool gone[MAX_RANKS];
     size_t length = 0;
     FILE *const out = open_memstream(&testbed->hang, &length);
 
@@ -117,8 +132,15 @@ static enum cclo_status explain_hang(struct testbed *testbed)
     }
     fprintf(out, "hang at cycle %s: nothing can move\n",
             grouped(cluster_cycle(testbed->cluster)).text);
-    hang_explain(testbed->cluster, NULL, out);
-    return fclose(out) == 0 ? CCLO_HANG : CCLO_NO_MEMORY;
+    for (uint32_t rank = 0; rank < testbed->cluster->ranks; rank++) {
+        gone[rank] = testbed->hosts[rank].is_killed;
+    }
+    hang_explain(testbed->cluster, gone, out);
+    if (fclose(out) != 0) {
+        return CCLO_NO_MEMORY;
+    }
+    access_note_stall(testbed->cluster, testbed->hang);
+    return CCLO_HANG;
 }
 
 /*
@@ -145,6 +167,7 @@ enum cclo_status testbed_run(struct testbed *testbed, host_program *program, voi
         host_launch(&testbed->hosts[rank], program, argument, start);
     }
     if (testbed->failure == CCLO_OK) {
+        scheduler_set(&cluster->runtime.scheduler, &testbed->barrier, start);
         runtime_run(&cluster->runtime, UINT64_MAX);
         if (cluster->runtime.out_of_memory) {
             testbed->failure = CCLO_NO_MEMORY;
@@ -156,4 +179,17 @@ enum cclo_status testbed_run(struct testbed *testbed, host_program *program, voi
         host_fail(&testbed->hosts[rank], testbed->failure);
     }
     return testbed->failure;
+}
+
+void testbed_recover(struct testbed *testbed)
+{
+    if (testbed->failure != CCLO_HANG) {
+        return;
+    }
+    testbed->failure = CCLO_OK;
+    free(testbed->hang);
+    testbed->hang = NULL;
+    for (uint32_t rank = 0; rank < testbed->cluster->ranks; rank++) {
+        testbed->hosts[rank].failure = CCLO_OK;
+    }
 }

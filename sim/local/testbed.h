@@ -2,12 +2,8 @@
 #ifndef SIM_LOCAL_TESTBED_H
 #define SIM_LOCAL_TESTBED_H
 
-#include "core/error.h"
+#include "sim/findings.h"
 #include "sim/local/host.h"
-
-enum {
-    TESTBED_FINDINGS_KEPT = 8
-};
 
 struct sent_message {
     uint32_t destination;
@@ -25,11 +21,12 @@ struct testbed {
     struct cluster *cluster;
     struct host *hosts;
     struct card_observer observer;
+    struct timer barrier;
 
     enum cclo_status failure;
     char *hang; /* the explanation, once there has been one */
-    uint64_t finding_count;
-    struct error findings[TESTBED_FINDINGS_KEPT];
+    struct findings findings;
+    errata_set errata; /* those that have been predicted */
     struct sent_log *sent; /* for each rank, if asked for */
 };
 
@@ -43,5 +40,8 @@ void testbed_destroy(struct testbed *testbed);
  * failure, programs still run, so that they can clean up, but their waits fail at once.
  */
 enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument);
+
+/* After a hang, and once the programs have cleaned up: lets new ones run on the same cards. */
+void testbed_recover(struct testbed *testbed);
 
 #endif

@@ -1,52 +1,79 @@
-/* Checks what a run left behind: every element, and the state of the cards. */
+/* Checks every element that a call has left behind. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "sim/access.h"
 #include "sim/run/trial.h"
 
-static void check_chunk(struct trial *trial, uint32_t call, uint32_t rank, uint64_t first,
+static bool can_be_checked(const struct trial *trial, uint32_t step, uint32_t rank)
+{
+    const struct part *const part = part_of(trial, step, rank);
+
+    return part->has_ended && !part->has_failed;
+}
+
+static void check_chunk(const struct reference *reference, struct part *part, uint64_t first,
                         const struct numbers *expected)
 {
-    const struct reference reference = reference_of(trial, call);
     uint64_t elements[REFERENCE_CHUNK];
     uint32_t position = 0;
-    char description[128];
 
-    cclo_buffer_read(part_of(trial, call, rank)->result, first, elements, expected->count);
-    XXH3_64bits_update(trial->digest, elements,
-                       expected->count * cclo_type_bytes(reference.call.type));
-    const uint32_t wrong = reference_compare(&reference, expected, elements, &position);
+    cclo_buffer_read(part->result, first, elements, expected->count);
+    const uint32_t wrong = reference_compare(reference, expected, elements, &position);
 
-    if (wrong > 0) {
-        trial->outcome->each[rank].wrong += wrong;
-        reference_describe(&reference, expected, elements, position, description,
-                           sizeof description);
-        outcome_fail(trial->outcome, RUN_WRONG, "rank %u: element %" PRIu64 " of %s's result %s",
-                     rank, first + position, job_call_name(&reference.call), description);
+    if (wrong > 0 && part->wrong == 0) {
+        part->first_wrong = first + position;
     }
+    part->wrong += wrong;
 }
 
 /* One chunk of every rank's result, so that what they have in common is worked out once. */
-static bool check_chunks_at(struct trial *trial, uint32_t call, uint64_t first)
+static bool check_chunks_at(struct trial *trial, uint32_t step, uint64_t first)
 {
-    const struct reference reference = reference_of(trial, call);
     struct numbers expected;
-    bool has_any = false;
+    uint32_t meeting = NO_STEP;
 
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
-        const uint64_t count = shape_of(&reference.call, rank, trial->ranks).result;
+        struct part *const part = part_of(trial, step, rank);
 
-        if (first >= count) {
+        if (!can_be_checked(trial, step, rank) || first >= shape_at(trial, step, rank).result) {
             continue;
         }
-        if (!has_any || !reference_is_same_everywhere(&reference)) {
-            reference_result(&reference, rank, first, clip(count - first, REFERENCE_CHUNK),
-                             &expected);
+        const struct reference reference = reference_of(trial, step, rank);
+        const uint32_t count = clip(shape_at(trial, step, rank).result - first, REFERENCE_CHUNK);
+
+        if (part->meeting != meeting || !reference_is_same_everywhere(&reference)) {
+            reference_result(&reference, part->rank, first, count, &expected);
         }
-        check_chunk(trial, call, rank, first, &expected);
-        has_any = true;
+        check_chunk(&reference, part, first, &expected);
+        meeting = part->meeting;
     }
-    return has_any;
+    return meeting != NO_STEP;
+}
+
+static void report_first_wrong(struct trial *trial, uint32_t step, uint32_t rank)
+{
+    const struct reference reference = reference_of(trial, step, rank);
+    const struct part *const part = part_of(trial, step, rank);
+    const struct location start = location_of(trial, step, rank, part->result);
+    const uint64_t each = cclo_type_bytes(reference.call.type);
+    const struct trace_wrong wrong = {
+        .host = start.host,
+        .address = start.address + part->first_wrong * each,
+        .element_bytes = each,
+        .element = part->first_wrong,
+        .count = part->wrong,
+    };
+    struct numbers expected;
+    uint64_t element = 0;
+    char description[128];
+
+    peek(trial, step, rank, part->result, part->first_wrong, 1, &element);
+    reference_result(&reference, part->rank, part->first_wrong, 1, &expected);
+    reference_describe(&reference, &expected, &element, 0, description, sizeof description);
+    outcome_fail(trial->outcome, RUN_WRONG, "rank %u: element %" PRIu64 " of %s's result %s", rank,
+                 part->first_wrong, job_call_name(&reference.call), description);
+    access_note_wrong(trial->testbed->cluster, rank, part->event, &wrong, description);
 }
 
 static uint64_t count_differences(const void *a, const void *b, uint32_t count, size_t bytes)
@@ -62,11 +89,13 @@ static uint64_t count_differences(const void *a, const void *b, uint32_t count, 
     return differences;
 }
 
-static void check_input(struct trial *trial, uint32_t call, uint32_t input,
-                        const struct cclo_buffer *buffer, uint64_t count)
+static void check_input(struct trial *trial, uint32_t step, uint32_t rank, bool is_second)
 {
-    const struct reference reference = reference_of(trial, call);
-    const uint32_t rank = input % trial->ranks;
+    const struct reference reference = reference_of(trial, step, rank);
+    const struct shape shape = shape_at(trial, step, rank);
+    const struct part *const part = part_of(trial, step, rank);
+    const uint64_t count = is_second ? shape.second : shape.source;
+    const uint32_t input = part->rank + (is_second ? reference.ranks : 0);
     uint64_t written[REFERENCE_CHUNK];
     uint64_t found[REFERENCE_CHUNK];
     uint64_t changed = 0;
@@ -75,7 +104,7 @@ static void check_input(struct trial *trial, uint32_t call, uint32_t input,
         const uint32_t chunk = clip(count - first, REFERENCE_CHUNK);
 
         reference_input(&reference, input, first, chunk, written);
-        cclo_buffer_read(buffer, first, found, chunk);
+        peek(trial, step, rank, is_second ? part->second : part->source, first, chunk, found);
         changed += count_differences(written, found, chunk, cclo_type_bytes(reference.call.type));
     }
     if (changed > 0) {
@@ -86,40 +115,20 @@ static void check_input(struct trial *trial, uint32_t call, uint32_t input,
     }
 }
 
-void check_results(struct trial *trial, uint32_t call)
+void check_results(struct trial *trial, uint32_t step)
 {
-    for (uint64_t first = 0; check_chunks_at(trial, call, first); first += REFERENCE_CHUNK) {
+    for (uint64_t first = 0; check_chunks_at(trial, step, first); first += REFERENCE_CHUNK) {
     }
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
-        const struct shape shape = shape_of(&trial->job->steps[call].call, rank, trial->ranks);
-        const struct part *const part = part_of(trial, call, rank);
+        const uint64_t wrong = part_of(trial, step, rank)->wrong;
 
-        check_input(trial, call, rank, part->source, shape.source);
-        check_input(trial, call, trial->ranks + rank, part->second, shape.second);
-    }
-}
-
-void check_cards(struct trial *trial)
-{
-    if (trial->testbed->finding_count > 0) {
-        outcome_fail(trial->outcome, RUN_ERROR, "%s", trial->testbed->findings[0].text);
-    }
-    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
-        const struct host *const host = &trial->testbed->hosts[rank];
-        const struct dataplane *const dataplane = host->card->ports.dataplane;
-        const struct firmware *const firmware = host->card->firmware;
-        uint64_t address = 0;
-        struct held held;
-
-        if (heap_find_overrun(&host->card_heap, &address) ||
-            heap_find_overrun(&host->host_heap, &address)) {
-            outcome_fail(trial->outcome, RUN_ERROR,
-                         "rank %u: a write passed the end of a buffer, at 0x%" PRIx64, rank,
-                         address);
+        if (wrong > 0) {
+            trial->outcome->each[rank].wrong += wrong;
+            report_first_wrong(trial, step, rank);
         }
-        if (dataplane->find_held(dataplane, 0, &held) || firmware->find_held(firmware, 0, &held)) {
-            outcome_fail(trial->outcome, RUN_ERROR, "rank %u: a message from rank %u is left over",
-                         rank, held.card);
+        if (can_be_checked(trial, step, rank)) {
+            check_input(trial, step, rank, false);
+            check_input(trial, step, rank, true);
         }
     }
 }

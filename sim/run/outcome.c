@@ -24,6 +24,12 @@ void outcome_destroy(struct outcome *outcome)
     for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {
         free(outcome->traffic.sent[rank].messages);
     }
+    for (uint32_t rank = 0; outcome->each && rank < outcome->ranks; rank++) {
+        free(outcome->each[rank].result);
+    }
+    free(outcome->hang);
+    free(outcome->findings.kept.items);
+    free(outcome->observations.items);
     free(outcome->traffic.sent);
     free(outcome->traffic.inbound);
     free(outcome->traffic.outbound);

@@ -9,16 +9,17 @@
 #include "sim/run/job.h"
 
 enum run_status {
-    RUN_OK,
-    RUN_WRONG,
-    RUN_HANG,
-    RUN_ERROR,
+    RUN_OK = TRACE_STATUS_OK,
+    RUN_WRONG = TRACE_STATUS_WRONG,
+    RUN_HANG = TRACE_STATUS_HANG,
+    RUN_ERROR = TRACE_STATUS_ERROR,
 };
 
 struct rank_outcome {
     uint64_t wrong;  /* elements of results that are wrong, and of inputs that have changed */
     uint32_t cycles; /* of the last call */
     void *result;    /* its elements, if the job keeps them */
+    uint64_t result_count;
 };
 
 /* Kept if the testbed logs messages. Sequence numbers are at [rank * ranks + peer]. */

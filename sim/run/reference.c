@@ -8,8 +8,10 @@
 
 #include "core/random.h"
 #include "core/util.h"
+#include "sim/element.h"
 
-#define HALF_EPSILON 0x1p-10
+#define HALF_LEAST   0x1p-24
+#define HALF_LARGEST 65504.0
 
 /* Float16 holds every integer up to 2048, so this many terms of at most 2 add exactly. */
 enum {
@@ -18,7 +20,7 @@ enum {
 
 static bool is_integer(const struct reference *reference)
 {
-    return reference->call.type == CCLO_INT32 || reference->call.type == CCLO_INT64;
+    return type_is_integer(reference->call.type);
 }
 
 static uint32_t count_terms(const struct reference *reference)
@@ -47,63 +49,79 @@ static bool compresses(const struct reference *reference)
     return reference->call.compress && operation != OP_COPY && operation != OP_COMBINE;
 }
 
-static double epsilon_of(enum cclo_type type)
+static enum cclo_type wire_type(const struct reference *reference)
 {
-    if (type == CCLO_FLOAT16) {
-        return HALF_EPSILON;
-    }
-    return type == CCLO_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
+    return compresses(reference) ? CCLO_FLOAT16 : reference->call.type;
 }
 
 /* What a sum's bound is, times the sum of its terms' magnitudes. */
 static double relative_bound(const struct reference *reference)
 {
-    return count_terms(reference) *
-           epsilon_of(compresses(reference) ? CCLO_FLOAT16 : reference->call.type);
+    return count_terms(reference) * type_epsilon(wire_type(reference));
+}
+
+static const struct input *input_of(const struct reference *reference, uint32_t input)
+{
+    const struct input *const own =
+        reference->inputs ? reference->inputs[input % reference->ranks] : NULL;
+
+    return own ? own : &reference->call.input;
+}
+
+static bool are_inputs_random(const struct reference *reference)
+{
+    for (uint32_t rank = 0; rank < reference->ranks; rank++) {
+        if (input_of(reference, rank)->kind != INPUT_RANDOM) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool needs_exact_inputs(const struct reference *reference)
 {
-    return is_sum(reference) && relative_bound(reference) * 2 * count_terms(reference) > 0.5;
+    return is_sum(reference) && !is_integer(reference) &&
+           relative_bound(reference) * 2 * count_terms(reference) > 0.5;
 }
 
-static void make_integers(const struct reference *reference, uint64_t seed, uint64_t first,
-                          uint32_t count, uint64_t *integers)
+const void *reference_given(const struct reference *reference, uint32_t input)
 {
-    const bool is_narrow = reference->call.type == CCLO_INT32;
+    return input_of(reference, input)->given[input % reference->ranks];
+}
 
-    for (uint32_t index = 0; index < count; index++) {
-        const uint64_t bits = random_at(seed, first + index);
+struct pattern reference_pattern(const struct reference *reference, uint32_t input)
+{
+    const struct input *const kind = input_of(reference, input);
+    struct pattern pattern = {.type = reference->call.type};
 
-        integers[index] = is_narrow ? (uint64_t)(int64_t)(int32_t)bits : bits;
+    if (kind->kind == INPUT_RAMP) {
+        pattern.kind = PATTERN_RAMP;
+        pattern.start = kind->start + (int64_t)(input % reference->ranks) * kind->per_rank;
+        pattern.step = kind->step;
+        return pattern;
     }
-}
-
-static void make_fractions(const struct reference *reference, uint64_t seed, uint64_t first,
-                           uint32_t count, double *reals)
-{
-    const uint64_t one = UINT64_C(0x3FF) << 52;
-    const uint64_t last_place = (uint64_t)(epsilon_of(reference->call.type) * 0x1p52);
-    const uint64_t sign_and_fraction = UINT64_C(1) << 63 | ((UINT64_C(1) << 52) - last_place);
-
-    for (uint32_t index = 0; index < count; index++) {
-        const uint64_t bits = one | (random_at(seed, first + index) & sign_and_fraction);
-
-        memcpy(&reals[index], &bits, sizeof bits);
+    pattern.seed = random_at(reference->seed, input);
+    if (needs_exact_inputs(reference)) {
+        /* With more ranks than can add exactly, they take turns, and give 0 in between. */
+        pattern.kind = PATTERN_SMALL;
+        pattern.start = input;
+        pattern.step = (int64_t)divide_up(count_terms(reference), MOST_EXACT_TERMS);
     }
+    return pattern;
 }
 
-/* With more ranks than can add exactly, they take turns, and give 0 in between. */
-static void make_small_integers(const struct reference *reference, uint32_t input, uint64_t seed,
-                                uint64_t first, uint32_t count, double *reals)
+static void take_given(const struct reference *reference, uint32_t input, uint64_t first,
+                       uint32_t count, uint64_t *integers, double *reals)
 {
-    static const double values[] = {-2, -1, 1, 2};
-    const uint64_t turns = divide_up(count_terms(reference), MOST_EXACT_TERMS);
+    const enum cclo_type type = reference->call.type;
+    const void *const given = reference_given(reference, input);
 
     for (uint32_t index = 0; index < count; index++) {
-        const bool has_turn = turns == 1 || (input + first + index) % turns == 0;
-
-        reals[index] = has_turn ? values[random_at(seed, first + index) % 4] : 0;
+        if (is_integer(reference)) {
+            integers[index] = (uint64_t)element_integer(type, given, first + index);
+        } else {
+            reals[index] = element_real(type, given, first + index);
+        }
     }
 }
 
@@ -111,74 +129,36 @@ static void make_small_integers(const struct reference *reference, uint32_t inpu
 static void make_input(const struct reference *reference, uint32_t input, uint64_t first,
                        uint32_t count, struct numbers *numbers, uint32_t position)
 {
-    const uint64_t seed = random_at(reference->seed, input);
+    const struct pattern pattern = reference_pattern(reference, input);
 
-    if (is_integer(reference)) {
-        make_integers(reference, seed, first, count, &numbers->integers[position]);
-    } else if (needs_exact_inputs(reference)) {
-        make_small_integers(reference, input, seed, first, count, &numbers->reals[position]);
+    if (input_of(reference, input)->kind == INPUT_GIVEN) {
+        take_given(reference, input, first, count, &numbers->integers[position],
+                   &numbers->reals[position]);
+    } else if (is_integer(reference)) {
+        pattern_integers(&pattern, first, count, &numbers->integers[position]);
     } else {
-        make_fractions(reference, seed, first, count, &numbers->reals[position]);
+        pattern_reals(&pattern, first, count, &numbers->reals[position]);
     }
-}
-
-/* These two hold for the inputs' values: 0, and magnitudes from 1 to 2. */
-
-static uint16_t input_as_half(double value)
-{
-    const unsigned magnitude =
-        value == 0 ? 0 : 0x3C00 + (unsigned)((fabs(value) - 1) / HALF_EPSILON);
-
-    return (uint16_t)(magnitude | (value < 0 ? 0x8000 : 0));
 }
 
 static void round_to_half(double *reals, uint32_t count)
 {
     for (uint32_t index = 0; index < count; index++) {
-        reals[index] = rint(reals[index] / HALF_EPSILON) * HALF_EPSILON;
+        reals[index] = type_round(CCLO_FLOAT16, reals[index]);
     }
-}
-
-static double half_value(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 0x1F;
-    const int fraction = bits & 0x3FF;
-    const double sign = bits & 0x8000 ? -1 : 1;
-
-    if (exponent == 0x1F) {
-        return fraction ? NAN : sign * INFINITY;
-    }
-    return sign * (exponent ? ldexp(0x400 + fraction, exponent - 25) : ldexp(fraction, -24));
 }
 
 void reference_input(const struct reference *reference, uint32_t input, uint64_t first,
                      uint32_t count, void *elements)
 {
-    struct numbers numbers;
+    const struct pattern pattern = reference_pattern(reference, input);
+    const size_t each = cclo_type_bytes(reference->call.type);
 
-    make_input(reference, input, first, count, &numbers, 0);
-    switch (reference->call.type) {
-    case CCLO_FLOAT16:
-        for (uint32_t index = 0; index < count; index++) {
-            ((uint16_t *)elements)[index] = input_as_half(numbers.reals[index]);
-        }
-        break;
-    case CCLO_FLOAT32:
-        for (uint32_t index = 0; index < count; index++) {
-            ((float *)elements)[index] = (float)numbers.reals[index];
-        }
-        break;
-    case CCLO_FLOAT64:
-        memcpy(elements, numbers.reals, count * sizeof(double));
-        break;
-    case CCLO_INT32:
-        for (uint32_t index = 0; index < count; index++) {
-            ((uint32_t *)elements)[index] = (uint32_t)numbers.integers[index];
-        }
-        break;
-    case CCLO_INT64:
-        memcpy(elements, numbers.integers, count * sizeof(uint64_t));
-        break;
+    if (input_of(reference, input)->kind == INPUT_GIVEN) {
+        memcpy(elements, (const uint8_t *)reference_given(reference, input) + first * each,
+               count * each);
+    } else {
+        pattern_elements(&pattern, first, count, elements);
     }
 }
 
@@ -193,6 +173,7 @@ static struct origin origin_of(const struct job_call *call, uint32_t rank, uint3
     switch (call->operation) {
     case OP_SENDRECV:
         return (struct origin){0, 0};
+    case OP_RECV:
     case OP_BCAST:
         return (struct origin){call->root, 0};
     case OP_SCATTER:
@@ -222,7 +203,7 @@ static void expect_moved(const struct reference *reference, uint32_t rank, uint6
                    expected, done);
 
         /* A rank's own block never meets the wire, unless it is sent. */
-        if (compresses(reference) && (origin.rank != rank || call->operation == OP_SENDRECV)) {
+        if (compresses(reference) && (origin.rank != rank || !is_collective(call->operation))) {
             round_to_half(&expected->reals[done], count);
         }
         done += count;
@@ -256,6 +237,17 @@ static void max_reals(struct numbers *total, const struct numbers *term)
         const double value = term->reals[index];
 
         total->reals[index] = value > total->reals[index] ? value : total->reals[index];
+        total->bounds[index] = isnan(value) ? INFINITY : total->bounds[index];
+    }
+}
+
+/* Compression may flush each term to zero, and a sum with an infinity or a NaN is exact. */
+static void bound_any_values(const struct reference *reference, struct numbers *sums)
+{
+    const double flushed = compresses(reference) ? count_terms(reference) * HALF_LEAST : 0;
+
+    for (uint32_t index = 0; index < sums->count; index++) {
+        sums->bounds[index] = isfinite(sums->reals[index]) ? sums->bounds[index] + flushed : 0;
     }
 }
 
@@ -264,7 +256,9 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
 {
     const struct job_call *const call = &reference->call;
     const uint64_t block = call->operation == OP_REDUCE_SCATTER ? rank : 0;
-    const double relative = needs_exact_inputs(reference) ? 0 : relative_bound(reference);
+    const bool is_random = are_inputs_random(reference);
+    const double relative =
+        is_random && needs_exact_inputs(reference) ? 0 : relative_bound(reference);
     const bool sums = is_sum(reference);
     struct numbers term;
 
@@ -288,6 +282,9 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
     if (!sums && compresses(reference)) {
         round_to_half(expected->reals, expected->count);
     }
+    if (sums && !is_random && !is_integer(reference)) {
+        bound_any_values(reference, expected);
+    }
 }
 
 void reference_result(const struct reference *reference, uint32_t rank, uint64_t first,
@@ -307,26 +304,26 @@ bool reference_is_same_everywhere(const struct reference *reference)
     return reference->call.operation == OP_ALLREDUCE || reference->call.operation == OP_BCAST;
 }
 
-static double real_at(enum cclo_type type, const void *elements, uint32_t index)
+/* The cases that a difference within the bound does not cover. */
+static bool is_right_beyond_numbers(const struct reference *reference, double found,
+                                    double expected, double bound)
 {
-    if (type == CCLO_FLOAT32) {
-        return ((const float *)elements)[index];
+    static const double largest[] = {
+        [CCLO_FLOAT16] = HALF_LARGEST, [CCLO_FLOAT32] = FLT_MAX, [CCLO_FLOAT64] = DBL_MAX};
+    const double relative = relative_bound(reference);
+    const bool may_overflow = bound / relative * (1 + relative) > largest[wire_type(reference)];
+
+    if (isfinite(found)) {
+        return bound == INFINITY;
     }
-    if (type == CCLO_FLOAT64) {
-        return ((const double *)elements)[index];
-    }
-    return half_value(((const uint16_t *)elements)[index]);
+    return found == expected || (isnan(found) && isnan(expected)) || may_overflow;
 }
 
-static int64_t integer_at(enum cclo_type type, const void *elements, uint32_t index)
+static bool is_right_real(const struct reference *reference, double found, double expected,
+                          double bound)
 {
-    return type == CCLO_INT32 ? ((const int32_t *)elements)[index]
-                              : ((const int64_t *)elements)[index];
-}
-
-static int64_t wrapped(enum cclo_type type, uint64_t integer)
-{
-    return type == CCLO_INT32 ? (int32_t)integer : (int64_t)integer;
+    return fabs(found - expected) <= bound ||
+           is_right_beyond_numbers(reference, found, expected, bound);
 }
 
 uint32_t reference_compare(const struct reference *reference, const struct numbers *expected,
@@ -337,10 +334,11 @@ uint32_t reference_compare(const struct reference *reference, const struct numbe
     uint32_t wrong = 0;
 
     for (uint32_t index = 0; index < expected->count; index++) {
-        const bool is_right =
-            is_exact ? integer_at(type, elements, index) == wrapped(type, expected->integers[index])
-                     : fabs(real_at(type, elements, index) - expected->reals[index]) <=
-                           expected->bounds[index];
+        const bool is_right = is_exact
+                                  ? element_integer(type, elements, index) ==
+                                        type_wrap(type, expected->integers[index])
+                                  : is_right_real(reference, element_real(type, elements, index),
+                                                  expected->reals[index], expected->bounds[index]);
 
         if (!is_right && wrong++ == 0) {
             *first_wrong = index;
@@ -356,10 +354,11 @@ void reference_describe(const struct reference *reference, const struct numbers 
 
     if (is_integer(reference)) {
         snprintf(text, text_bytes, "is %" PRId64 ", and should be %" PRId64,
-                 integer_at(type, elements, position), wrapped(type, expected->integers[position]));
+                 element_integer(type, elements, position),
+                 type_wrap(type, expected->integers[position]));
     } else {
         snprintf(text, text_bytes, "is %.17g, and should be %.17g within %g",
-                 real_at(type, elements, position), expected->reals[position],
+                 element_real(type, elements, position), expected->reals[position],
                  expected->bounds[position]);
     }
 }

@@ -1,52 +1,146 @@
 #include "sim/run/runner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/random.h"
+#include "sim/access.h"
 #include "sim/run/trial.h"
 
-struct reference reference_of(const struct trial *trial, uint32_t call)
+static bool can_go_on(const struct trial *trial)
 {
-    return (struct reference){trial->job->steps[call].call, trial->ranks,
-                              random_at(trial->seed, call)};
+    return trial->testbed->failure == CCLO_OK && !trial->has_stopped;
 }
 
-static bool run_phase(struct trial *trial, host_program *program)
+static void note_out_of_memory(struct trial *trial, bool has_memory)
 {
-    if (testbed_run(trial->testbed, program, trial) == CCLO_HANG) {
-        outcome_fail(trial->outcome, RUN_HANG, "nothing can move");
+    if (!has_memory) {
+        trial->testbed->failure = CCLO_NO_MEMORY;
     }
-    return trial->testbed->failure == CCLO_OK && trial->outcome->status == RUN_OK;
 }
 
-static bool make_calls(struct trial *trial)
+/* A hang outranks what came before it, since nothing after it was done. */
+static void note_hang(struct trial *trial)
 {
-    const uint32_t count = trial->job->step_count;
-    const uint32_t at_once = 1;
+    struct outcome *const outcome = trial->outcome;
 
-    for (trial->first_call = 0; trial->first_call < count; trial->first_call += at_once) {
-        trial->end_call = trial->first_call + at_once;
-        if (!run_phase(trial, program_make_calls)) {
-            return false;
+    outcome_fail(outcome, RUN_HANG, "nothing can move");
+    outcome->status = outcome->status == RUN_WRONG ? RUN_HANG : outcome->status;
+    outcome->hang = strdup(trial->testbed->hang);
+    note_out_of_memory(trial, outcome->hang != NULL);
+    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+        host_kill(&trial->testbed->hosts[rank]);
+    }
+}
+
+static void run_phase(struct trial *trial, host_program *program, uint32_t first, uint32_t end)
+{
+    trial->first_step = first;
+    trial->end_step = end;
+    if (testbed_run(trial->testbed, program, trial) == CCLO_HANG && !trial->outcome->hang) {
+        note_hang(trial);
+    }
+}
+
+static bool is_own_step(const struct step *step)
+{
+    return step->kind == STEP_CALL || step->kind == STEP_DELAY;
+}
+
+static bool keeps_driver(const struct step *step)
+{
+    return step->kind != STEP_RESET && step->kind != STEP_REPROGRAM;
+}
+
+/* Where the steps of one sort that begin at `first` end. */
+static uint32_t end_of(const struct job *job, uint32_t first,
+                       bool (*is_of_sort)(const struct step *))
+{
+    while (first < job->step_count && is_of_sort(&job->steps[first])) {
+        first++;
+    }
+    return first;
+}
+
+/* Opens the cards that are not open, and makes the buffers of all calls until the next reset. */
+static void prepare(struct trial *trial, uint32_t first)
+{
+    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+        if (!trial->players[rank].cclo) {
+            host_drop_abandoned_calls(&trial->testbed->hosts[rank]);
         }
     }
-    return true;
+    run_phase(trial, program_prepare, first, end_of(trial->job, first, keeps_driver));
 }
 
-static void record_times(struct trial *trial)
+static void restart(struct trial *trial, uint32_t step)
 {
-    const uint32_t calls = trial->job->step_count;
+    run_phase(trial, program_restart, step, step + 1);
+    if (trial->job->steps[step].kind != STEP_REPROGRAM || !can_go_on(trial)) {
+        return;
+    }
+    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+        if (part_of(trial, step, rank)->is_taken) {
+            host_drop_abandoned_calls(&trial->testbed->hosts[rank]);
+            access_reprogram(trial->testbed->cluster, rank);
+        }
+    }
+}
+
+static void make_calls(struct trial *trial, uint32_t first, uint32_t end)
+{
+    run_phase(trial, program_take_steps, first, end);
+    for (uint32_t step = first; trial->has_payload && step < end; step++) {
+        if (trial->job->steps[step].kind == STEP_CALL) {
+            check_results(trial, step);
+        }
+    }
+}
+
+/* Takes the steps from `first` until the next reset, and returns where it has got to. */
+static uint32_t take_stretch(struct trial *trial, uint32_t first)
+{
+    const uint32_t end = end_of(trial->job, first, keeps_driver);
+    uint32_t step = first;
+
+    prepare(trial, first);
+    while (step < end && can_go_on(trial)) {
+        const uint32_t calls_end = end_of(trial->job, step, is_own_step);
+
+        if (calls_end > step) {
+            make_calls(trial, step, calls_end);
+            step = calls_end;
+        } else {
+            note_out_of_memory(trial, observe(trial, step++));
+        }
+    }
+    return step;
+}
+
+static void take_steps(struct trial *trial)
+{
+    const struct job *const job = trial->job;
+    uint32_t step = 0;
+
+    do {
+        for (; step < job->step_count && !keeps_driver(&job->steps[step]) && can_go_on(trial);
+             step++) {
+            restart(trial, step);
+        }
+        step = can_go_on(trial) ? take_stretch(trial, step) : step;
+    } while (step < job->step_count && can_go_on(trial));
+    for (; step < job->step_count; step++) {
+        note_out_of_memory(trial, observe(trial, step));
+    }
+}
+
+static void record_last_call(struct trial *trial, uint32_t step)
+{
     picoseconds first_start = NEVER;
     picoseconds last_end = 0;
 
-    for (size_t index = 0; index < (size_t)calls * trial->ranks; index++) {
-        const struct part *const part = &trial->parts[index];
-        const picoseconds ended = part->has_ended ? part->timing.ended_ps : NEVER;
-
-        XXH3_64bits_update(trial->digest, &ended, sizeof ended);
-    }
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
-        const struct part *const part = part_of(trial, calls - 1, rank);
+        const struct part *const part = part_of(trial, step, rank);
 
         if (part->has_ended) {
             first_start = min64(first_start, part->timing.started_ps);
@@ -55,60 +149,28 @@ static void record_times(struct trial *trial)
         }
     }
     trial->outcome->time = first_start == NEVER ? 0 : last_end - first_start;
+    note_out_of_memory(trial, !trial->job->keeps_results || observe_results(trial, step));
 }
 
-/* Orders a log by destination, and keeps the order of sending within each. */
-static bool sort_by_destination(struct sent_log *log, uint32_t ranks)
+static void record_calls(struct trial *trial)
 {
-    size_t *const starts = calloc((size_t)ranks + 1, sizeof *starts);
-    struct sent_message *const sorted = calloc(log->count + 1, sizeof *sorted);
+    uint32_t last = NO_STEP;
 
-    if (!starts || !sorted) {
-        free(starts);
-        free(sorted);
-        return false;
-    }
-    for (size_t index = 0; index < log->count; index++) {
-        starts[log->messages[index].destination + 1]++;
-    }
-    for (uint32_t rank = 0; rank < ranks; rank++) {
-        starts[rank + 1] += starts[rank];
-    }
-    for (size_t index = 0; index < log->count; index++) {
-        sorted[starts[log->messages[index].destination]++] = log->messages[index];
-    }
-    free(starts);
-    free(log->messages);
-    *log = (struct sent_log){sorted, log->count, log->count};
-    return true;
-}
-
-static bool record_traffic(struct trial *trial)
-{
-    struct traffic *const traffic = &trial->outcome->traffic;
-    const size_t ranks = trial->ranks;
-
-    traffic->sent = calloc(ranks, sizeof *traffic->sent);
-    traffic->inbound = calloc(ranks * ranks, sizeof *traffic->inbound);
-    traffic->outbound = calloc(ranks * ranks, sizeof *traffic->outbound);
-    if (!traffic->sent || !traffic->inbound || !traffic->outbound) {
-        return false;
-    }
-    for (uint32_t rank = 0; rank < ranks; rank++) {
-        const struct cclo_comm *const world =
-            trial->libraries[rank] ? cclo_world(trial->libraries[rank]) : NULL;
-
-        traffic->sent[rank] = trial->testbed->sent[rank];
-        trial->testbed->sent[rank] = (struct sent_log){0};
-        if (!sort_by_destination(&traffic->sent[rank], trial->ranks)) {
-            return false;
+    for (uint32_t step = 0; step < trial->job->step_count; step++) {
+        if (trial->job->steps[step].kind != STEP_CALL) {
+            continue;
         }
-        for (uint32_t peer = 0; world && peer < ranks; peer++) {
-            cclo_comm_sequence(world, peer, &traffic->inbound[rank * ranks + peer],
-                               &traffic->outbound[rank * ranks + peer]);
+        for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+            const struct part *const part = part_of(trial, step, rank);
+
+            access_add_timing(trial->testbed->cluster, rank, part->number,
+                              part->has_ended ? part->timing.ended_ps : NEVER);
         }
+        last = step;
     }
-    return true;
+    if (last != NO_STEP) {
+        record_last_call(trial, last);
+    }
 }
 
 static struct packet_counts counted_since(struct packet_counts before, const struct fabric *fabric)
@@ -121,50 +183,66 @@ static struct packet_counts counted_since(struct packet_counts before, const str
     };
 }
 
-static bool run_trial(struct trial *trial)
+/* Some findings come only with the closing reset, so this is last. */
+static void conclude(struct trial *trial)
+{
+    struct testbed *const testbed = trial->testbed;
+    struct outcome *const outcome = trial->outcome;
+
+    outcome->findings = testbed->findings;
+    outcome->errata = testbed->errata;
+    testbed->findings = (struct findings){0};
+    testbed->errata = 0;
+    if (outcome->findings.kept.count > 0 && !trial->job->tolerates_findings) {
+        outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
+    }
+    outcome->digest = access_give_verdict(testbed->cluster, (enum trace_status)outcome->status);
+    testbed_recover(testbed);
+}
+
+static void run_trial(struct trial *trial, uint32_t run)
 {
     struct outcome *const outcome = trial->outcome;
-    const struct cluster *const cluster = trial->testbed->cluster;
+    struct cluster *const cluster = trial->testbed->cluster;
     const struct packet_counts before = fabric_counts(cluster->fabric);
 
-    XXH3_64bits_reset(trial->digest);
-    if (run_phase(trial, program_prepare) && make_calls(trial)) {
-        for (uint32_t call = 0; trial->has_payload && call < trial->job->step_count; call++) {
-            check_results(trial, call);
-        }
-        check_cards(trial);
+    match_parts(trial);
+    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+        access_begin_program(cluster, rank, (uint64_t)run + 1);
     }
-    record_times(trial);
-    outcome->digest = XXH3_64bits_digest(trial->digest);
+    take_steps(trial);
+    record_calls(trial);
     outcome->packets = counted_since(before, cluster->fabric);
     outcome->written_bytes = cluster_written_bytes(cluster);
-    const bool has_traffic = !trial->testbed->sent || record_traffic(trial);
-
-    run_phase(trial, program_finish);
-    return has_traffic && trial->testbed->failure != CCLO_NO_MEMORY;
+    note_out_of_memory(trial, !trial->testbed->sent || observe_traffic(trial));
+    run_phase(trial, program_finish, 0, 0);
+    conclude(trial);
 }
 
 bool run_job(struct testbed *testbed, const struct job *job, uint32_t run, struct outcome *outcome)
 {
     const uint32_t ranks = testbed->cluster->ranks;
+    const size_t parts = (size_t)job->step_count * ranks + 1;
     struct trial trial = {
         .testbed = testbed,
         .job = job,
         .seed = random_at(job->seed, run),
         .ranks = ranks,
-        .has_payload = !testbed->cluster->cards[0]->ports.memories.no_payload,
+        .has_payload = !testbed->cluster->config.card.no_payload,
         .outcome = outcome,
-        .digest = XXH3_createState(),
-        .libraries = calloc(ranks, sizeof(struct cclo *)),
-        .parts = calloc((size_t)job->step_count * ranks, sizeof(struct part)),
+        .players = calloc(ranks, sizeof(struct player)),
+        .parts = calloc(parts, sizeof(struct part)),
+        .inputs = calloc(parts, sizeof(const struct input *)),
     };
 
     *outcome = (struct outcome){.ranks = ranks, .each = calloc(ranks, sizeof *outcome->each)};
-    const bool ok =
-        trial.digest && trial.libraries && trial.parts && outcome->each && run_trial(&trial);
+    const bool has_memory = trial.players && trial.parts && trial.inputs && outcome->each;
 
-    XXH3_freeState(trial.digest);
-    free(trial.libraries);
+    if (has_memory) {
+        run_trial(&trial, run);
+    }
+    free(trial.players);
     free(trial.parts);
-    return ok;
+    free(trial.inputs);
+    return has_memory && testbed->failure != CCLO_NO_MEMORY;
 }

@@ -1,4 +1,5 @@
 /* Starts clients' calls on the card's controllers, and answers their polls. */
+#include "sim/local/driver.h"
 #include "sim/server/state.h"
 
 /* Polls in a tight loop waste both sides' CPU, but a client may need its lock for other work. */
@@ -43,14 +44,26 @@ void calls_poll(struct station *station, uint32_t controller, struct envelope *e
     answer_poll(&station->calls[controller], envelope);
 }
 
+static void advance_controller(struct station *station, uint32_t controller)
+{
+    struct cluster *const cluster = station->server->cluster;
+    struct call_queue *const queue = &station->calls[controller];
+    struct ending *const ending = &station->endings[controller];
+
+    if (ending->number > 0) {
+        access_add_timing(cluster, station->rank, ending->number, ending->time);
+        ending->number = 0;
+    }
+    if (call_queue_advance(queue)) {
+        access_start_call(cluster, station->rank, controller, &queue->running,
+                          driver_skips_count(station->server->config.enacted, &queue->running));
+    }
+}
+
 void calls_advance(struct station *station)
 {
     for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
-        struct call_queue *const queue = &station->calls[controller];
-
-        if (call_queue_advance(queue)) {
-            controller_start(&station->card->controllers, controller, &queue->running);
-        }
+        advance_controller(station, controller);
     }
     for (uint32_t index = 0; index < HELD_POLLS; index++) {
         struct held_poll *const held = &station->polls[index];

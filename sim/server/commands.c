@@ -12,6 +12,8 @@ enum {
 /* A handler either answers and returns true, or describes the error. */
 struct command {
     struct station *station;
+    struct cluster *cluster;
+    uint32_t rank;
     struct request request;
     struct envelope envelope;
     struct error error;
@@ -46,7 +48,7 @@ static bool read_word(struct command *command)
     if (!number(command, KEY_ADDR, UINT64_MAX, &offset)) {
         return false;
     }
-    if (!card_read_word(command->station->card, offset, &value)) {
+    if (!access_read_word(command->cluster, command->rank, offset, &value)) {
         return refuse_offset(command, offset);
     }
     envelope_reply_json(&command->envelope, "{\"status\":0,\"rdata\":%u}", value);
@@ -61,22 +63,22 @@ static bool write_word(struct command *command)
     if (!number(command, KEY_ADDR, UINT64_MAX, &offset) || !word(command, KEY_WDATA, &value)) {
         return false;
     }
-    return card_write_word(command->station->card, offset, value) ? reply_ok(command)
-                                                                  : refuse_offset(command, offset);
+    return access_write_word(command->cluster, command->rank, offset, value)
+               ? reply_ok(command)
+               : refuse_offset(command, offset);
 }
 
-static bool find_memory(struct command *command, struct memory **memory, uint64_t *address)
+static bool find_location(struct command *command, struct location *location)
 {
     uint64_t host = 0;
-    const bool ok = number(command, KEY_ADDR, MEMORY_ADDRESS_LIMIT - 1, address) &&
+    const bool ok = number(command, KEY_ADDR, MEMORY_ADDRESS_LIMIT - 1, &location->address) &&
                     number(command, KEY_HOST, 1, &host);
 
-    *memory = card_memory(command->station->card, host != 0);
+    location->host = host != 0;
     return ok;
 }
 
-static bool reply_with_memory(struct command *command, const struct memory *memory,
-                              uint64_t address, uint64_t bytes)
+static bool reply_with_memory(struct command *command, struct location start, uint64_t bytes)
 {
     struct byte_array array;
     zmq_msg_t message;
@@ -84,9 +86,10 @@ static bool reply_with_memory(struct command *command, const struct memory *memo
 
     byte_array_open(&array, "{\"status\":0,\"rdata\":[");
     for (uint64_t done = 0; done < bytes; done += sizeof chunk) {
+        const struct location from = {start.address + done, start.host};
         const uint32_t count = clip(bytes - done, sizeof chunk);
 
-        memory_read(memory, address + done, chunk, count);
+        access_read_memory(command->cluster, command->rank, from, chunk, count);
         byte_array_add(&array, chunk, count);
     }
     if (!byte_array_finish(&array, &message)) {
@@ -98,44 +101,46 @@ static bool reply_with_memory(struct command *command, const struct memory *memo
 
 static bool read_memory(struct command *command)
 {
-    struct memory *memory = NULL;
-    uint64_t address = 0;
+    struct location start = {0};
     uint64_t bytes = 0;
 
-    if (!find_memory(command, &memory, &address) ||
-        !number(command, KEY_LEN, REQUEST_MAX_BYTES, &bytes)) {
+    if (!find_location(command, &start) || !number(command, KEY_LEN, REQUEST_MAX_BYTES, &bytes)) {
         return false;
     }
-    if (!memory_contains(memory, address, bytes)) {
+    const struct memory *const memory = card_memory(command->station->card, start.host);
+
+    if (!memory_contains(memory, start.address, bytes)) {
         return FAIL(&command->error,
                     "%" PRIu64 " bytes at 0x%" PRIx64 " pass 0x%" PRIx64
                     ", the end of what is allocated",
-                    bytes, address, memory->end);
+                    bytes, start.address, memory->end);
     }
-    return reply_with_memory(command, memory, address, bytes);
+    return reply_with_memory(command, start, bytes);
 }
 
-static bool make_valid(struct command *command, struct memory *memory, uint64_t address,
-                       uint64_t bytes)
+static bool make_buffer(struct command *command, struct location start, uint64_t bytes)
 {
-    return memory_allocate(memory, address, bytes) ||
+    const struct memory *const memory = card_memory(command->station->card, start.host);
+
+    return (bytes > 0 && memory_has_buffer(memory, start.address, bytes)) ||
+           access_allocate(command->cluster, command->rank, start, bytes, 0) ||
            FAIL(&command->error,
                 "%" PRIu64 " bytes at 0x%" PRIx64 " pass the 48 bits of an address", bytes,
-                address);
+                start.address);
 }
 
 static bool write_memory(struct command *command)
 {
     const struct request *const request = &command->request;
-    struct memory *memory = NULL;
-    uint64_t address = 0;
+    struct location start = {0};
 
-    if (!find_memory(command, &memory, &address) ||
+    if (!find_location(command, &start) ||
         !request_has_bytes(request, KEY_WDATA, &command->error) ||
-        !make_valid(command, memory, address, request->byte_count)) {
+        !make_buffer(command, start, request->byte_count)) {
         return false;
     }
-    if (!memory_write(memory, address, request->bytes, request->byte_count)) {
+    if (!access_write_memory(command->cluster, command->rank, start, request->bytes,
+                             request->byte_count)) {
         return FAIL(&command->error, "the server is out of memory");
     }
     return reply_ok(command);
@@ -143,12 +148,11 @@ static bool write_memory(struct command *command)
 
 static bool allocate(struct command *command)
 {
-    struct memory *memory = NULL;
-    uint64_t address = 0;
+    struct location start = {0};
     uint32_t bytes = 0;
 
-    return find_memory(command, &memory, &address) && word(command, KEY_LEN, &bytes) &&
-           make_valid(command, memory, address, bytes) && reply_ok(command);
+    return find_location(command, &start) && word(command, KEY_LEN, &bytes) &&
+           make_buffer(command, start, bytes) && reply_ok(command);
 }
 
 static bool read_call_words(struct command *command, struct call_words *words)
@@ -220,7 +224,8 @@ static void carry_out(struct command *command, zmq_msg_t *body)
 
 void commands_serve(struct station *station)
 {
-    struct command command = {.station = station};
+    struct command command = {
+        .station = station, .cluster = station->server->cluster, .rank = station->rank};
     zmq_msg_t body;
 
     for (uint32_t served = 0; served < REQUESTS_PER_TURN &&

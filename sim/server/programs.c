@@ -60,6 +60,9 @@ static void note_disconnection(struct station *station, int descriptor)
     }
     if (connection->has_called) {
         station->visit.left = ++station->server->moments;
+        if (controllers_are_busy(&station->card->controllers)) {
+            access_note_kill(station->server->cluster, station->rank);
+        }
     }
     *connection = station->connections[--station->connection_count];
     for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
@@ -126,6 +129,7 @@ static picoseconds begin_program(const struct station *returning)
 
         if (is_present(station) && station->visit.arrived > returning->visit.left) {
             station->visit.program = server->program;
+            access_begin_program(server->cluster, rank, server->program);
             start = min64(start, station->visit.arrival_time);
         }
     }
@@ -140,7 +144,7 @@ static void clear_absent_ranks(struct server *server, picoseconds program_start)
 
         if (!is_present(station)) {
             drop_abandoned_calls(station);
-            network_port_hold(&station->card->ports.network, program_start);
+            access_hold_packets(server->cluster, rank, program_start);
         }
     }
 }
@@ -156,8 +160,9 @@ static void note_arrival(struct station *station, bool resets)
             clear_absent_ranks(server, start);
         }
     }
+    access_begin_program(server->cluster, station->rank, server->program);
     if (!resets) {
-        network_port_release(&station->card->ports.network);
+        access_release_packets(server->cluster, station->rank);
     }
     station->visit = (struct visit){
         .program = server->program,
@@ -170,7 +175,7 @@ static void note_arrival(struct station *station, bool resets)
 bool programs_note_call(struct station *station, uint32_t controller,
                         const struct call_words *words, struct client client)
 {
-    const bool resets = words->operation == OP_CONFIG && words->function == CONFIG_SOFT_RESET;
+    const bool resets = is_soft_reset(words);
 
     /* News of connections has its own socket, so it may be ahead of this request or behind it. */
     programs_track_connections(station);

@@ -3,64 +3,13 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/text.h"
 #include "sim/server/state.h"
 
 enum {
     EVENTS_PER_TURN = 20000, /* about a millisecond, so that a long call keeps nobody waiting */
     SOCKETS_PER_RANK = 5,
     ITEMS_PER_RANK = 3,
-    FINDINGS_PER_CALL = 8,
 };
-
-void server_note(const struct server *server, enum note_level level, uint32_t rank,
-                 const char *format, ...)
-{
-    struct error note;
-    va_list arguments;
-
-    va_start(arguments, format);
-    error_set_list(&note, format, arguments);
-    va_end(arguments);
-    server->config.note(server->config.context, level, rank, note.text);
-}
-
-static struct server *server_of(struct card_observer *observer)
-{
-    return CONTAINER_OF(observer, struct server, observer);
-}
-
-static void note_finding(struct card_observer *observer, uint32_t card, cycle when,
-                         const char *text)
-{
-    struct server *const server = server_of(observer);
-
-    if (server->recent_findings++ < FINDINGS_PER_CALL) {
-        server_note(server, NOTE_WARNING, card, "rank %u, cycle %s: %s", card, grouped(when).text,
-                    text);
-    }
-}
-
-static void publish(struct card_observer *observer, uint32_t card, uint8_t stream,
-                    const struct payload *data, bool last)
-{
-    streams_publish(&server_of(observer)->stations[card], stream, data, last);
-}
-
-static void note_ending(struct card_observer *observer, uint32_t card, uint32_t controller)
-{
-    struct server *const server = server_of(observer);
-    struct station *const station = &server->stations[card];
-    struct call_queue *const queue = &station->calls[controller];
-    const struct call_result *const result = &station->card->controllers.each[controller].result;
-
-    server->recent_findings = 0;
-    server_note(server, NOTE_VERBOSE, card,
-                "rank %u: %s with count %u returns 0x%x after %s cycles", card,
-                operation_name(queue->running.operation), queue->running.count, result->return_code,
-                grouped(result->cycles).text);
-    call_queue_note_ending(queue);
-}
 
 struct server *server_create(const struct server_config *config, struct error *error)
 {
@@ -74,11 +23,13 @@ struct server *server_create(const struct server_config *config, struct error *e
     }
     cluster.card.stack = config->stack;
     cluster.card.numbers_own_block = true;
+    cluster.card.revision = config->revision;
+    cluster.card.enacted = config->enacted;
     server->config = *config;
-    server->observer = (struct card_observer){
-        .found = note_finding, .streamed = publish, .call_ended = note_ending};
+    server->observer = log_observer();
     server->program = 1;
     server->next_watch = NEVER;
+    server->next_flush = NEVER;
     server->cluster = cluster_create(&cluster, &server->observer);
     server->items =
         calloc(ITEMS_PER_RANK * config->ranks + SERVER_MAX_WATCHED, sizeof *server->items);
@@ -110,6 +61,7 @@ void server_destroy(struct server *server)
         zmq_ctx_term(server->zmq);
     }
     cluster_destroy(server->cluster);
+    free(server->summary.findings.kept.items);
     free(server->items);
     free(server);
 }
@@ -125,7 +77,7 @@ static void renew_card(struct station *station)
         station_fail_calls(station);
         runtime_run(runtime, EVENTS_PER_TURN);
     }
-    card_reprogram(station->card);
+    access_reprogram(station->server->cluster, station->rank);
 }
 
 bool server_open_rank(struct server *server, uint32_t rank, bool loopback, struct error *error)
@@ -164,7 +116,7 @@ static wall_ns read_wall_clock(void)
 /* -1 is until something happens. */
 static long sleep_ms(const struct server *server)
 {
-    wall_ns deadline = server->next_watch;
+    wall_ns deadline = min64(server->next_watch, server->next_flush);
 
     if (!scheduler_is_idle(&server->cluster->runtime.scheduler)) {
         return 0;
@@ -243,20 +195,20 @@ bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched
     if (scheduler_is_idle(&runtime->scheduler)) {
         watchdog_check(server);
     }
+    log_tend_trace(server);
     return !runtime->out_of_memory || FAIL(error, "out of memory");
 }
 
-void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms)
+void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms,
+                    const struct strictness *strictness)
 {
     uint64_t *const timeout = &server->config.hang_timeout_ms;
 
     server->config.fails_deadlocks |= fails_deadlocks;
+    server->config.strictness.fails_on_errata |= strictness->fails_on_errata;
+    server->config.strictness.fails_on_findings |= strictness->fails_on_findings;
+    server->config.strictness.ignored |= strictness->ignored;
     if (hang_timeout_ms > 0 && (*timeout == 0 || hang_timeout_ms < *timeout)) {
         *timeout = hang_timeout_ms;
     }
-}
-
-uint64_t server_failed_calls(const struct server *server)
-{
-    return server->failed_calls;
 }

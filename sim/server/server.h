@@ -9,8 +9,8 @@
 
 #include <poll.h>
 
-#include "core/error.h"
-#include "core/registers.h"
+#include "sim/findings.h"
+#include "sim/strictness.h"
 
 enum {
     SERVER_MAX_RANKS = 512,
@@ -34,6 +34,9 @@ struct server_config {
     enum network_stack stack;
     bool fails_deadlocks;
     uint64_t hang_timeout_ms; /* 0 for none */
+    enum revision revision;
+    errata_set enacted;
+    struct strictness strictness;
 
     /* Gets what the server has to say, about one rank or EVERY_RANK, with no final newline. */
     void (*note)(void *context, enum note_level level, uint32_t rank, const char *text);
@@ -59,10 +62,27 @@ void server_close_rank(struct server *server, uint32_t rank);
 bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
                  struct error *error);
 
-/* Adds to the rules for failing stuck calls. The shorter of two timeouts holds. */
-void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms);
+/* Adds to the rules for what fails. The shorter of two timeouts holds. */
+void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms,
+                    const struct strictness *strictness);
 
-/* How many calls it has failed for being stuck. */
-uint64_t server_failed_calls(const struct server *server);
+/* Starts a trace. Call it before the first turn. */
+bool server_record(struct server *server, const char *path, struct error *error);
+
+/* How its life has gone so far. */
+struct server_summary {
+    uint64_t failed_calls; /* for being stuck */
+    errata_set errata;
+    struct findings findings;
+    uint64_t digest; /* once it has finished */
+};
+
+const struct server_summary *server_summary(const struct server *server);
+
+/* Whether it has failed a stuck call, or met an erratum or a finding that it was to fail on. */
+bool server_has_failed(const struct server *server);
+
+/* Completes the digest and the trace. Returns false if the trace could not all be written. */
+bool server_finish(struct server *server, struct error *error);
 
 #endif

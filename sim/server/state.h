@@ -2,10 +2,11 @@
 #ifndef SIM_SERVER_STATE_H
 #define SIM_SERVER_STATE_H
 
-#include "sim/cluster.h"
+#include "sim/access.h"
 #include "sim/server/byte_array.h"
 #include "sim/server/call_queue.h"
 #include "sim/server/server.h"
+#include "traces/writer.h"
 
 /* Readings of the machine's own clock. Simulated time never depends on them. */
 typedef uint64_t wall_ns;
@@ -43,6 +44,12 @@ struct visit {
     picoseconds arrival_time;
 };
 
+/* A call whose end has yet to go into the digest. Its number is 0 if there is none. */
+struct ending {
+    uint64_t number;
+    picoseconds time;
+};
+
 /* One rank's sockets, and what is known of its clients. */
 struct station {
     struct server *server;
@@ -60,6 +67,7 @@ struct station {
     uint32_t connection_count;
     struct visit visit;
     struct call_queue calls[CONTROLLER_COUNT];
+    struct ending endings[CONTROLLER_COUNT];
     struct held_poll polls[HELD_POLLS];
     struct byte_array output[STREAM_IDS];
 
@@ -79,13 +87,25 @@ struct server {
     uint64_t program; /* the number of the latest */
     uint64_t moments; /* orders arrivals and departures */
     uint64_t openings;
-    uint64_t failed_calls;
+    struct server_summary summary;
     uint32_t recent_findings;
+
+    struct trace_writer *trace;
+    event_id flushed; /* the latest event that is on disk */
+    wall_ns next_flush;
+    bool has_lost_trace;
+
     struct station stations[];
 };
 
 void server_note(const struct server *server, enum note_level level, uint32_t rank,
                  const char *format, ...) PRINTF_LIKE(4);
+
+/* log.c */
+struct card_observer log_observer(void);
+
+/* Call it after each turn. It sets `next_flush`. */
+void log_tend_trace(struct server *server);
 
 /* station.c */
 bool station_open(struct station *station, bool loopback, struct error *error);

@@ -122,7 +122,7 @@ bool station_open(struct station *station, bool loopback, struct error *error)
         station_close(station);
         return false;
     }
-    station->card->ports.kernel.loopback = loopback;
+    access_set_loopback(station->server->cluster, station->rank, loopback);
     return true;
 }
 
@@ -158,6 +158,6 @@ void station_close(struct station *station)
 
 void station_fail_calls(struct station *station)
 {
-    card_fail_calls(station->card);
+    access_fail_calls(station->server->cluster, station->rank);
     streams_discard(station);
 }

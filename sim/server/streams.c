@@ -60,7 +60,8 @@ static void take_input(struct station *station, zmq_msg_t *body)
 
     if (request_parse(zmq_msg_data(body), zmq_msg_size(body), KEY_DATA, &request, &error) &&
         request_has_bytes(&request, KEY_DATA, &error)) {
-        card_stream_in(station->card, request.bytes, request.byte_count);
+        access_stream_in(station->server->cluster, station->rank, request.bytes,
+                         request.byte_count);
     } else {
         server_note(station->server, NOTE_WARNING, station->rank,
                     "rank %u drops a message on its kernel stream: %s", station->rank, error.text);

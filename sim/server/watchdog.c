@@ -86,6 +86,9 @@ static void explain(struct server *server, const struct survey *survey)
     if (fclose(out) == 0) {
         text[length - 1] = '\0';
         server->config.note(server->config.context, NOTE_ERROR, EVERY_RANK, text);
+        if (survey->has_deadlock) {
+            access_note_stall(server->cluster, text);
+        }
     }
     free(text);
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
@@ -100,7 +103,7 @@ static void fail_calls(struct station *station, const char *why)
         const struct call_queue *const queue = &station->calls[controller];
 
         if (queue->is_running) {
-            station->server->failed_calls++;
+            station->server->summary.failed_calls++;
             server_note(station->server, NOTE_ERROR, station->rank, "rank %u: failing its %s, %s",
                         station->rank, operation_name(queue->running.operation), why);
         }

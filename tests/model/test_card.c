@@ -24,6 +24,12 @@ static int tear_down(void **state)
     return 0;
 }
 
+static void start(struct card *card, uint32_t controller, const struct call_words *words)
+{
+    controller_load(&card->controllers, controller, words, false);
+    controller_start(&card->controllers, controller, 0);
+}
+
 static struct card *card_of(const struct ranks *ranks, uint32_t rank)
 {
     return ranks->testbed->cluster->cards[rank];
@@ -49,7 +55,7 @@ static bool has_ended(struct card *card, uint32_t controller)
 
 static uint32_t call(const struct ranks *ranks, uint32_t rank, struct call_words words)
 {
-    controller_start(&card_of(ranks, rank)->controllers, 0, &words);
+    start(card_of(ranks, rank), 0, &words);
     run(ranks);
     assert_true(has_ended(card_of(ranks, rank), 0));
     return word(card_of(ranks, rank), REG_RETURN_CODE);
@@ -130,8 +136,8 @@ static void a_soft_reset_drops_parked_calls_and_messages(void **state)
     struct held held;
 
     assert_int_equal(call(*state, 1, transfer(OP_SEND, 0, 4)), 0);
-    controller_start(&card_of(*state, 1)->controllers, 1, &offering);
-    controller_start(&card->controllers, 1, &parked);
+    start(card_of(*state, 1), 1, &offering);
+    start(card, 1, &parked);
     run(*state);
     assert_false(has_ended(card, 1));
     assert_true(card->ports.dataplane->find_held(card->ports.dataplane, 0, &held));
@@ -167,9 +173,9 @@ static void nonsense_calls_get_a_return_code_and_a_finding(void **state)
     calls[6].op0 = UINT64_C(1) << 60;
     for (uint32_t index = 0; index < ARRAY_LENGTH(calls); index++) {
         assert_int_equal(call(ranks, 0, calls[index]), expected[index]);
-        assert_int_equal(ranks->testbed->finding_count, index + 1);
+        assert_int_equal(ranks->testbed->findings.total, index + 1);
     }
-    assert_contains(ranks->testbed->findings[2].text,
+    assert_contains(ranks->testbed->findings.kept.items[2].what.text,
                     "reduce fails: rank 2 is not in a communicator of 2");
     assert_int_equal(call(ranks, 0, transfer(OP_COPY, 0, 4)), 0);
 }
@@ -227,7 +233,7 @@ static void act_wildly(const struct ranks *ranks, struct random *random)
     } else if (!card->controllers.each[controller].busy) {
         const struct call_words words = wild_call(random);
 
-        controller_start(&card->controllers, controller, &words);
+        start(card, controller, &words);
     }
     runtime_run(&ranks->testbed->cluster->runtime, random_below(random, 200));
 }

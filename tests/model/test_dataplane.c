@@ -324,7 +324,7 @@ static void a_long_message_overruns_its_buffer(void **state)
     send(rig, 50, 0);
     run(rig);
     assert_int_equal(element(rig, false, RX_AT + 4 * 49), 49);
-    assert_contains(rig->testbed->findings[0].text,
+    assert_contains(rig->testbed->findings.kept.items[0].what.text,
                     "200 bytes from rank 0 overruns an rx buffer of 128");
 }
 
@@ -378,7 +378,7 @@ static void bad_moves_get_a_status_and_harm_no_later_one(void **state)
     run(rig);
     assert_memory_equal(rig->listener->statuses, expected, sizeof expected);
     assert_int_equal(rig->listener->count, ARRAY_LENGTH(expected));
-    assert_int_equal(rig->testbed->finding_count, 7);
+    assert_int_equal(rig->testbed->findings.total, 7);
     assert_int_equal(element(rig, false, RESULT), 3);
 }
 

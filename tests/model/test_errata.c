@@ -82,7 +82,6 @@ static struct call_facts compressed(struct call_facts facts)
 
 static struct call_facts streamed(uint32_t stream_flags, struct call_facts facts)
 {
-    facts.has_stream = true;
     facts.stream_flags = stream_flags;
     return facts;
 }

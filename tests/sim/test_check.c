@@ -108,34 +108,11 @@ static void a_missing_rank_breaks_the_bound_at_any_size(void **state)
     }
 }
 
-static void a_write_past_a_buffer_is_noticed(void **state)
-{
-    bool out_of_memory = false;
-    struct pool pages;
-    struct memory memory = {.pages = &pages};
-    struct heap heap = {.memory = &memory};
-    uint64_t address = 0;
-    uint64_t overrun = 0;
-
-    (void)state;
-    assert_true(pool_init(&pages, MEMORY_PAGE_BYTES, &out_of_memory));
-    assert_true(heap_allocate(&heap, 5, &address));
-    memory_write(&memory, address, (const uint8_t *)"12345", 5);
-    assert_false(heap_find_overrun(&heap, &overrun));
-    memory_write(&memory, address, (const uint8_t *)"123456", 6);
-    assert_true(heap_find_overrun(&heap, &overrun));
-    assert_int_equal(overrun, address + 5);
-    heap_destroy(&heap);
-    memory_clear(&memory);
-    pool_destroy(&pages);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faulty_arithmetic_is_caught),
         cmocka_unit_test(a_missing_rank_breaks_the_bound_at_any_size),
-        cmocka_unit_test(a_write_past_a_buffer_is_noticed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

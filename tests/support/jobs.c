@@ -41,7 +41,7 @@ struct verdict run_test_job(const struct test_job *job)
                               runtime->scheduler.events, ""};
 
     snprintf(verdict.cause, sizeof verdict.cause, "%s",
-             outcome.status == RUN_HANG ? testbed->hang : outcome.cause.text);
+             outcome.status == RUN_HANG ? outcome.hang : outcome.cause.text);
     if (outcome.status == RUN_OK) {
         assert_int_equal(runtime->payloads.slices.in_use, 0);
         assert_int_equal(runtime->payloads.large_blocks.in_use, 0);

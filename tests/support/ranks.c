@@ -64,7 +64,9 @@ void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(
     if (ranks_run(&ranks, program) != CCLO_OK) {
         fail_msg("%s", ranks.testbed->hang);
     }
-    assert_string_equal(ranks.testbed->findings[0].text, "");
+    if (ranks.testbed->findings.total > 0) {
+        fail_msg("%s", finding_describe(ranks.testbed->findings.kept.items).text);
+    }
     ranks_close(&ranks);
 }
 

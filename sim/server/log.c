@@ -1,0 +1,147 @@
+/* What the server hears from its cards, and what it passes on: notes, a summary and a trace. */
+#include "core/text.h"
+#include "sim/recording.h"
+#include "sim/server/state.h"
+
+/* The most that a kill can lose of a trace. */
+#define FLUSH_NS (200 * NS_PER_MS)
+
+enum {
+    FINDINGS_PER_CALL = 8
+};
+
+void server_note(const struct server *server, enum note_level level, uint32_t rank,
+                 const char *format, ...)
+{
+    struct error note;
+    va_list arguments;
+
+    va_start(arguments, format);
+    error_set_list(&note, format, arguments);
+    va_end(arguments);
+    server->config.note(server->config.context, level, rank, note.text);
+}
+
+static struct server *server_of(struct card_observer *observer)
+{
+    return CONTAINER_OF(observer, struct server, observer);
+}
+
+static void note_finding(struct card_observer *observer, uint32_t card, cycle when,
+                         enum monitor monitor, const char *text)
+{
+    struct server *const server = server_of(observer);
+    const struct finding finding = finding_of(monitor, card, when, text);
+
+    if (!findings_add(&server->summary.findings, &finding)) {
+        server->cluster->runtime.out_of_memory = true;
+    }
+    if (server->recent_findings++ < FINDINGS_PER_CALL) {
+        server_note(server, NOTE_WARNING, card, "%s", finding_describe(&finding).text);
+    }
+}
+
+static void note_erratum(struct card_observer *observer, uint32_t card, enum erratum erratum)
+{
+    struct server *const server = server_of(observer);
+    const struct strictness *const strictness = &server->config.strictness;
+
+    server->summary.errata |= erratum_bit(erratum);
+    if (!errata_has(strictness->ignored, erratum)) {
+        server_note(server, strictness->fails_on_errata ? NOTE_ERROR : NOTE_WARNING, card,
+                    "rank %u, cycle %s: %s", card, grouped(cluster_cycle(server->cluster)).text,
+                    erratum_warning(erratum).text);
+    }
+}
+
+static void publish(struct card_observer *observer, uint32_t card, uint8_t stream,
+                    const struct payload *data, bool last)
+{
+    streams_publish(&server_of(observer)->stations[card], stream, data, last);
+}
+
+static void note_ending(struct card_observer *observer, uint32_t card, uint32_t controller)
+{
+    struct server *const server = server_of(observer);
+    struct station *const station = &server->stations[card];
+    struct call_queue *const queue = &station->calls[controller];
+    const struct call_result *const result = &station->card->controllers.each[controller].result;
+
+    server->recent_findings = 0;
+    server_note(server, NOTE_VERBOSE, card,
+                "rank %u: %s with count %u returns 0x%x after %s cycles", card,
+                operation_name(queue->running.operation), queue->running.count, result->return_code,
+                grouped(result->cycles).text);
+    call_queue_note_ending(queue);
+    station->endings[controller] =
+        (struct ending){station->card->controllers.each[controller].number, result->ended};
+}
+
+struct card_observer log_observer(void)
+{
+    return (struct card_observer){
+        .found = note_finding,
+        .predicted = note_erratum,
+        .streamed = publish,
+        .call_ended = note_ending,
+    };
+}
+
+const struct server_summary *server_summary(const struct server *server)
+{
+    return &server->summary;
+}
+
+bool server_has_failed(const struct server *server)
+{
+    const struct strictness *const strictness = &server->config.strictness;
+    const struct server_summary *const summary = &server->summary;
+
+    return summary->failed_calls > 0 ||
+           (strictness->fails_on_errata && (summary->errata & ~strictness->ignored)) ||
+           (strictness->fails_on_findings && summary->findings.total > 0);
+}
+
+bool server_record(struct server *server, const char *path, struct error *error)
+{
+    struct cluster *const cluster = server->cluster;
+
+    server->trace = recording_start(cluster, &cluster->config, path, HOSTS_SOCKET, error);
+    for (uint32_t rank = 0; server->trace && rank < cluster->ranks; rank++) {
+        access_set_loopback(cluster, rank, cluster->cards[rank]->ports.kernel.loopback);
+    }
+    return server->trace != NULL;
+}
+
+void log_tend_trace(struct server *server)
+{
+    const event_id latest = trace_latest(&server->cluster->runtime);
+    struct error error;
+
+    if (latest == server->flushed || server->has_lost_trace) {
+        return;
+    }
+    server->next_flush = min64(server->next_flush, server->now + FLUSH_NS);
+    if (server->now < server->next_flush) {
+        return;
+    }
+    trace_writer_flush(server->trace);
+    server->flushed = latest;
+    server->next_flush = NEVER;
+    if (!trace_writer_is_sound(server->trace, &error)) {
+        server->has_lost_trace = true;
+        server_note(server, NOTE_ERROR, EVERY_RANK, "%s; the cards go on", error.text);
+    }
+}
+
+bool server_finish(struct server *server, struct error *error)
+{
+    struct trace_writer *const trace = server->trace;
+    const bool has_hung = server->summary.failed_calls > 0;
+
+    server->summary.digest =
+        access_give_verdict(server->cluster, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
+    server->cluster->runtime.tracer = NULL;
+    server->trace = NULL;
+    return !trace || trace_writer_close(trace, error);
+}

@@ -1,0 +1,16 @@
+/* What becomes of a predicted erratum and of a monitor's finding: a warning, or a failure too. */
+#ifndef SIM_STRICTNESS_H
+#define SIM_STRICTNESS_H
+
+#include "model/errata/errata.h"
+
+struct strictness {
+    errata_set ignored;
+    bool fails_on_errata;
+    bool fails_on_findings;
+};
+
+/* Names the erratum, with its outcome, its cause and a way round. */
+struct error erratum_warning(enum erratum erratum);
+
+#endif
