@@ -1,10 +1,145 @@
 /* `cclosim replay` */
-#include "sim/cli/cli.h"
+#include <stdlib.h>
+
+#include "core/file.h"
+#include "sim/cli/replay_report.h"
+#include "sim/cli/timing_options.h"
+#include "sim/cli/trace_input.h"
+
+#define NOT_GIVEN UINT64_MAX
+
+static const char USAGE[] =
+    "usage: cclosim replay FILE [OPTIONS]\n"
+    "\n"
+    "Runs a trace again without the program that made it, and checks every event.\n"
+    "With a change of errata, revision, timing or engine, it makes each request after the\n"
+    "completion that it followed, judges the results, and says how each run now goes.\n";
+
+static const char EXAMPLES[] =
+    "  cclosim replay run.trace\n"
+    "  cclosim replay run.trace --until 18204\n"
+    "  cclosim replay run.trace --without flat-reduce-writes-host-spare --trace fixed.trace\n"
+    "  cclosim replay run.trace --profile ideal --set link_megabits_per_second=25000 --json\n";
+
+static const char *const engine_names[] = {"model", NULL};
+
+/* As typed. */
+struct values {
+    const char *path;
+    const char *until;
+    const char *copy_path;
+    const char *enact;
+    const char *without;
+    uint64_t revision;
+    uint64_t engine;
+    struct timing_values timing;
+    uint64_t json;
+};
+
+static enum parse_result read_values(int argc, char **argv, struct values *values)
+{
+    const struct option_spec operand =
+        text_option("FILE", "FILE", "a trace, as --trace writes it", &values->path);
+    const struct option_spec options[] = {
+        text_option("until", "CYCLE", "stop after this cycle, and say what is under way",
+                    &values->until),
+        text_option("cycle", "CYCLE", "the same as --until", &values->until),
+        text_option("enact", "NAME,...", "give the cards just these errata, or all, or none",
+                    &values->enact),
+        text_option("without", "NAME,...", "take these errata away", &values->without),
+        choice_option("revision", "of ACCL; it takes away the errata that it does not have",
+                      &values->revision, revision_names),
+        profile_option(&values->timing),
+        set_option(&values->timing),
+        choice_option("engine", "what simulates the data plane", &values->engine, engine_names),
+        text_option("trace", "FILE", "record the replay itself", &values->copy_path),
+        flag_option("json", "report as JSON", &values->json),
+        {0},
+    };
+
+    return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
+}
+
+static bool asks_for_change(const struct values *values)
+{
+    return values->enact || values->without || values->revision != NOT_GIVEN ||
+           values->engine != NOT_GIVEN || values->timing.profile ||
+           values->timing.assignments.count > 0;
+}
+
+static bool change_errata(const struct values *values, struct card_config *card,
+                          struct error *error)
+{
+    errata_set without = 0;
+
+    if (values->without &&
+        !errata_parse_enacted(values->without, card->revision, &without, error)) {
+        return false;
+    }
+    if (values->revision != NOT_GIVEN && values->revision != card->revision) {
+        card->revision = (enum revision)values->revision;
+        card->enacted &= errata_enactable(card->revision);
+    }
+    if (values->enact &&
+        !errata_parse_enacted(values->enact, card->revision, &card->enacted, error)) {
+        return false;
+    }
+    if (without != 0 && (without & card->enacted) == 0) {
+        cli_say("--without changes nothing: the cards do not have %s", values->without);
+    }
+    card->enacted &= ~without;
+    return true;
+}
+
+static bool make_plan(const struct values *values, struct trace_reader *reader,
+                      struct replay_plan *plan, struct error *error)
+{
+    if (!replay_plan(plan, reader, values->path, error)) {
+        return false;
+    }
+    if (values->until && !parse_cycle(values->until, &plan->until)) {
+        return FAIL(error, "--until takes one cycle, such as 18204 or 18,204, not '%s'",
+                    values->until);
+    }
+    if (values->copy_path && file_is_same(values->copy_path, values->path)) {
+        return FAIL(error, "--trace %s would overwrite the trace that is replayed",
+                    values->copy_path);
+    }
+    plan->copy_path = values->copy_path;
+    plan->mode = asks_for_change(values) ? REPLAY_CHANGED : REPLAY_EXACT;
+    return change_errata(values, &plan->config.card, error) &&
+           timing_options_apply(&values->timing, &plan->config, error);
+}
+
+static enum exit_status replay_and_report(const struct values *values, struct trace_reader *reader)
+{
+    struct replay_plan plan;
+    struct replay_outcome outcome = {0};
+    struct error error;
+    enum exit_status status = EXIT_USAGE;
+
+    if (make_plan(values, reader, &plan, &error) && replay(&plan, &outcome, &error)) {
+        const struct replay_report report = {&plan, &outcome, cli_trace_is_complete(reader)};
+
+        (values->json ? replay_print_json : replay_print_text)(&report);
+        status = replay_is_ok(&report) ? EXIT_OK : EXIT_FAILED;
+    } else {
+        cli_say("%s", error.text);
+    }
+    replay_outcome_destroy(&outcome);
+    return status;
+}
 
 enum exit_status replay_command(int argc, char **argv)
 {
-    (void)argc;
-    (void)argv;
-    cli_say("replay is not built yet");
-    return EXIT_USAGE;
+    struct values values = {.revision = NOT_GIVEN, .engine = NOT_GIVEN};
+    const enum parse_result parsed = read_values(argc, argv, &values);
+    struct trace_reader *const reader = parsed == PARSED ? cli_open_trace(values.path) : NULL;
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+
+    if (reader) {
+        status = cli_close_trace(reader, replay_and_report(&values, reader));
+    }
+    free(values.timing.assignments.words);
+    return status;
 }

@@ -20,10 +20,10 @@ struct wrong_result {
     uint32_t rank;
     event_id call;
     struct trace_wrong first; /* the first wrong element, and how many there are */
-    char description[160];    /* "is X, and should be Y" */
+    char description[160];    /* "element 1 of allreduce's result is X, and should be Y" */
 };
 
-/* Zero it first, and free `items` in the end. */
+/* Zero it first, and free `list.items` in the end. */
 struct wrong_results {
     ARRAY_OF(struct wrong_result) list;
 };
@@ -34,5 +34,24 @@ struct wrong_results {
  * cannot be read, or does not replay.
  */
 bool judge_trace(const char *path, struct wrong_results *wrong, struct error *error);
+
+/* What the judge needs of its owner, and tells it. */
+struct judge_listener {
+    /* Whether the machine can spare that much more memory. */
+    bool (*has_room)(struct judge_listener *listener, uint64_t bytes);
+    void (*found)(struct judge_listener *listener, const struct wrong_result *wrong);
+
+    uint64_t calls; /* that have data, counting each rank's part */
+    uint64_t judged;
+};
+
+struct judge;
+
+/* Returns NULL when out of memory. Later it raises the cluster's `out_of_memory`. */
+struct judge *judge_create(struct cluster *cluster, struct judge_listener *listener);
+void judge_destroy(struct judge *judge);
+
+/* To be shown every event as it happens, and told which run is under way. */
+void judge_see(struct judge *judge, const struct trace_event *event, uint64_t run);
 
 #endif

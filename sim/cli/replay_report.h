@@ -1,0 +1,27 @@
+/* The report of `cclosim replay`. docs/replay.md lists the keys of its JSON. */
+#ifndef SIM_CLI_REPLAY_REPORT_H
+#define SIM_CLI_REPLAY_REPORT_H
+
+#include "sim/replay/replay.h"
+
+struct replay_report {
+    const struct replay_plan *plan;
+    const struct replay_outcome *outcome;
+    bool is_complete; /* the trace is neither cut off nor damaged */
+};
+
+/* Whether an exact replay matches, or all runs of a changed one are right. */
+bool replay_is_ok(const struct replay_report *report);
+
+/* How many of the changed replies the outcome holds. */
+static inline size_t replay_kept_replies(const struct replay_outcome *outcome)
+{
+    return min64(outcome->changed_reply_count, CHANGED_REPLIES_KEPT);
+}
+
+struct error replay_describe_reply(const struct changed_reply *reply);
+
+void replay_print_text(const struct replay_report *report);
+void replay_print_json(const struct replay_report *report);
+
+#endif

@@ -1,0 +1,106 @@
+#include "sim/replay/replay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "sim/replay/cues.h"
+#include "traces/line.h"
+
+bool replay_plan(struct replay_plan *plan, struct trace_reader *reader, const char *path,
+                 struct error *error)
+{
+    struct error cause;
+
+    *plan = (struct replay_plan){.reader = reader, .path = path, .until = NEVER};
+    if (!settings_read(trace_reader_header(reader), &plan->recorded, &plan->hosts, &cause)) {
+        struct description harmless = {""};
+
+        line_add_text(&harmless, (const uint8_t *)cause.text, strlen(cause.text));
+        return FAIL(error, "%s: this release cannot build its cluster: %s", path, harmless.text);
+    }
+    plan->config = plan->recorded;
+    return true;
+}
+
+static bool judge_file(const char *path, struct replay_outcome *outcome, struct error *error)
+{
+    struct trace_reader *const reader = trace_reader_open(path, error);
+    struct replay_plan plan;
+    bool ok = reader && replay_plan(&plan, reader, path, error);
+
+    if (ok) {
+        plan.mode = REPLAY_JUDGED;
+        ok = replay_exactly(&plan, outcome, error);
+    }
+    if (reader) {
+        trace_reader_close(reader);
+    }
+    return ok && (!outcome->difference.what ||
+                  FAIL(error, "%s does not replay: event %s differs; `cclosim replay` shows how",
+                       path, grouped(outcome->events + 1).text));
+}
+
+bool judge_trace(const char *path, struct wrong_results *wrong, struct error *error)
+{
+    struct replay_outcome outcome = {.wrong = *wrong};
+    const bool ok = judge_file(path, &outcome, error);
+
+    *wrong = outcome.wrong;
+    outcome.wrong = (struct wrong_results){0};
+    replay_outcome_destroy(&outcome);
+    return ok;
+}
+
+/* A server cannot tell right from wrong, so its recording needs the judge too. */
+static void judge_recording(const char *path, struct replay_outcome *outcome)
+{
+    struct replay_outcome judged = {0};
+    struct error ignored; /* the server's own verdict stands */
+
+    if (is_trace_file(path) && judge_file(path, &judged, &ignored)) {
+        for (size_t run = 0; run < min64(outcome->runs.count, judged.runs.count); run++) {
+            struct run_verdict *const recorded = &outcome->runs.items[run].recorded;
+            const struct run_verdict own = *recorded;
+
+            *recorded = judged.runs.items[run].replayed;
+            recorded->is_known = true;
+            judged.runs.items[run].replayed = own;
+        }
+    }
+    replay_outcome_destroy(&judged);
+}
+
+bool replay(const struct replay_plan *plan, struct replay_outcome *outcome, struct error *error)
+{
+    *outcome = (struct replay_outcome){0};
+    if (plan->mode != REPLAY_CHANGED) {
+        return replay_exactly(plan, outcome, error);
+    }
+    if (plan->hosts == HOSTS_LOCAL) {
+        return replay_local_hosts(plan, outcome, error);
+    }
+    if (!replay_socket_hosts(plan, outcome, error)) {
+        return false;
+    }
+    judge_recording(plan->path, outcome);
+    return true;
+}
+
+static void destroy_verdict(struct run_verdict *verdict)
+{
+    free(verdict->wrong);
+    free(verdict->cause);
+}
+
+void replay_outcome_destroy(struct replay_outcome *outcome)
+{
+    for (size_t run = 0; run < outcome->runs.count; run++) {
+        destroy_verdict(&outcome->runs.items[run].recorded);
+        destroy_verdict(&outcome->runs.items[run].replayed);
+    }
+    free(outcome->runs.items);
+    free(outcome->under_way.items);
+    free(outcome->wrong.list.items);
+    free(outcome->findings.kept.items);
+}
