@@ -1,5 +1,7 @@
+#include <stdlib.h>
 #include <string.h>
 
+#include "core/random.h"
 #include "core/util.h"
 #include "model/memory.h"
 #include "model/message.h"
@@ -79,9 +81,37 @@ static void a_header_has_accls_layout(void **state)
     assert_memory_equal(bytes, expected, HEADER_BYTES);
 }
 
+/* Against a plain array of flags. */
+static void buffers_are_known_to_the_byte(void **state)
+{
+    enum {
+        SPACE = 64
+    };
+    struct random random = random_from(1);
+    struct ranges ranges = {0};
+    bool is_in[SPACE + 1] = {false};
+
+    (void)state;
+    for (int turn = 0; turn < 2000; turn++) {
+        const uint32_t start = random_below(&random, SPACE);
+        const struct range range = {start, min32(start + random_below(&random, 12), SPACE)};
+        const bool adds = random_below(&random, 2);
+        uint64_t run = 0;
+
+        assert_true(adds ? ranges_add(&ranges, range) : ranges_remove(&ranges, range));
+        memset(is_in + range.start, adds, range.end - range.start);
+        for (uint32_t address = SPACE + 1; address-- > 0;) {
+            run = is_in[address] ? run + 1 : 0;
+            assert_int_equal(ranges_run(&ranges, address), run);
+        }
+    }
+    free(ranges.list.items);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(buffers_are_known_to_the_byte),
         cmocka_unit_test(only_written_pages_cost_memory),
         cmocka_unit_test(ranges_cannot_wrap_or_pass_the_end),
         cmocka_unit_test(a_header_has_accls_layout),

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "sim/element.h"
 #include "sim/run/reference.h"
 #include "tests/support/jobs.h"
 #include "tests/support/test.h"
@@ -108,9 +109,64 @@ static void a_missing_rank_breaks_the_bound_at_any_size(void **state)
     }
 }
 
+static void the_references_float16_agrees_with_the_cards(void **state)
+{
+    struct random random = random_from(1);
+
+    (void)state;
+    for (int turn = 0; turn < 20000; turn++) {
+        float values[16];
+        uint16_t halves[32];
+
+        for (size_t index = 0; index < ARRAY_LENGTH(values); index++) {
+            /* Few bits of fraction, so that ties are common. */
+            values[index] = ldexpf((float)random_below(&random, 1 << 14) - 0x1p13F,
+                                   (int)random_below(&random, 48) - 40);
+        }
+        alu_portable()->to_float16((uint8_t *)halves, (const uint8_t *)values, sizeof values);
+        for (size_t index = 0; index < ARRAY_LENGTH(values); index++) {
+            assert_int_equal(half_bits(values[index]), halves[index]);
+            assert_int_equal(half_bits(half_value(halves[index])), halves[index]);
+        }
+    }
+}
+
+static uint32_t count_wrong_sums(float a, float b, float sum)
+{
+    const void *const given[] = {&a, &b};
+    const struct reference reference = {
+        .call = {.operation = OP_ALLREDUCE,
+                 .count = 1,
+                 .type = CCLO_FLOAT32,
+                 .input = {.kind = INPUT_GIVEN, .given = given}},
+        .ranks = 2,
+    };
+    struct numbers expected;
+    uint32_t first_wrong = 0;
+
+    reference_result(&reference, 0, 0, 1, &expected);
+    return reference_compare(&reference, &expected, &sum, &first_wrong);
+}
+
+static void given_inputs_may_hold_anything(void **state)
+{
+    (void)state;
+    assert_int_equal(count_wrong_sums(1, 2, 3), 0);
+    assert_int_equal(count_wrong_sums(1, 2, 3.001F), 1);
+    assert_int_equal(count_wrong_sums(1, 2, INFINITY), 1);
+    assert_int_equal(count_wrong_sums(1, 2, NAN), 1);
+    assert_int_equal(count_wrong_sums(3e38F, 3e38F, INFINITY), 0);
+    assert_int_equal(count_wrong_sums(1, INFINITY, INFINITY), 0);
+    assert_int_equal(count_wrong_sums(1, INFINITY, 1), 1);
+    assert_int_equal(count_wrong_sums(1, NAN, NAN), 0);
+    assert_int_equal(count_wrong_sums(1, NAN, 1), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_references_float16_agrees_with_the_cards),
+        cmocka_unit_test(given_inputs_may_hold_anything),
         cmocka_unit_test(faulty_arithmetic_is_caught),
         cmocka_unit_test(a_missing_rank_breaks_the_bound_at_any_size),
     };

@@ -21,7 +21,7 @@ static uint32_t list_steps(const struct test_job *job, struct step *steps)
     return count;
 }
 
-struct verdict run_test_job(const struct test_job *job)
+struct verdict run_test_job_on(struct testbed *testbed, const struct test_job *job)
 {
     struct step steps[2 * MOST_CALLS];
     const struct job plan = {
@@ -31,14 +31,13 @@ struct verdict run_test_job(const struct test_job *job)
         .seed = job->seed,
         .longest_delay_ns = job->longest_delay_ns,
     };
-    struct testbed *const testbed = testbed_create(&job->cluster, false);
     struct outcome outcome;
 
-    assert_non_null(testbed);
     assert_true(run_job(testbed, &plan, 0, &outcome));
     const struct runtime *const runtime = &testbed->cluster->runtime;
-    struct verdict verdict = {outcome.status, outcome.digest, outcome.time,
-                              runtime->scheduler.events, ""};
+    struct verdict verdict = {outcome.status, outcome.digest,
+                              outcome.time,   runtime->scheduler.events,
+                              outcome.errata, ""};
 
     snprintf(verdict.cause, sizeof verdict.cause, "%s",
              outcome.status == RUN_HANG ? outcome.hang : outcome.cause.text);
@@ -48,6 +47,16 @@ struct verdict run_test_job(const struct test_job *job)
         assert_int_equal(runtime->payloads.small_blocks.in_use, 0);
     }
     outcome_destroy(&outcome);
+    return verdict;
+}
+
+struct verdict run_test_job(const struct test_job *job)
+{
+    struct testbed *const testbed = testbed_create(&job->cluster, false);
+
+    assert_non_null(testbed);
+    const struct verdict verdict = run_test_job_on(testbed, job);
+
     testbed_destroy(testbed);
     return verdict;
 }

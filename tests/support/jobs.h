@@ -24,11 +24,13 @@ struct verdict {
     uint64_t digest;
     picoseconds time;
     uint64_t events;
+    errata_set errata;
     char cause[16384]; /* for a hang, its explanation */
 };
 
 /* Also asserts that a run which ends well gives back all its payload. */
 struct verdict run_test_job(const struct test_job *job);
+struct verdict run_test_job_on(struct testbed *testbed, const struct test_job *job);
 
 /* Fails the test, with the job and the cause, unless it ends well. */
 struct verdict assert_job_ok(const struct test_job *job);
