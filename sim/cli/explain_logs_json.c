@@ -50,7 +50,7 @@ static void json_runs(yajl_gen json, const struct diagnosis *diagnosis)
     json_array(json, "runs");
     for (uint32_t run = 0; run < scenario->run_count; run++) {
         json_object(json, NULL);
-        json_number(json, "run", run_number(diagnosis, run));
+        json_number(json, "run", run_number(&diagnosis->staging, run));
         json_string(json, "program", scenario->runs[run].name);
         json_string(json, "status", status_names[diagnosis->base.runs[run].status]);
         yajl_gen_map_close(json);
@@ -142,7 +142,7 @@ static void json_chain(yajl_gen json, const struct diagnosis *diagnosis)
             continue;
         }
         json_object(json, NULL);
-        json_number(json, "run", run_number(diagnosis, episode->run));
+        json_number(json, "run", episode->run);
         if (episode->rank == NO_RANK) {
             json_null(json, "rank");
         } else {

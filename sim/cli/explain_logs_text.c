@@ -62,10 +62,25 @@ static struct error describe_runs(const struct diagnosis *diagnosis,
     struct error text = {0};
 
     for (uint32_t run = 0; run < diagnosis->staging.scenario.run_count; run++) {
-        text_extend(&text, ", ", "run %u %s", run_number(diagnosis, run),
+        text_extend(&text, ", ", "run %u %s", run_number(&diagnosis->staging, run),
                     status_words(experiment->runs[run].status));
     }
     return text;
+}
+
+static void print_summary(const struct diagnosis *diagnosis)
+{
+    if (!diagnosis->damage) {
+        return;
+    }
+    struct error text = errata_list(diagnosis->damage, " with ");
+
+    if (diagnosis->hiding) {
+        text_extend(&text, ", ", "hidden in run %u by %s",
+                    run_number(&diagnosis->staging, diagnosis->failing_run - 1),
+                    errata_list(diagnosis->hiding, " and ").text);
+    }
+    say("Cause: ", "%s.", text.text);
 }
 
 static void print_verdict(const struct diagnosis *diagnosis)
@@ -75,6 +90,9 @@ static void print_verdict(const struct diagnosis *diagnosis)
 
     error_set(&model, "ACCL %s on %u card%s", revision_names[scenario->revision], scenario->ranks,
               plural(scenario->ranks));
+    if (diagnosis->base.enacted != scenario->enacted) {
+        text_extend(&model, " ", "(enacting %s)", errata_list(diagnosis->base.enacted, ", ").text);
+    }
     if (diagnosis->staging.logs->contradictions.count > 0) {
         say("", "Not reproduced: the logs contradict themselves, so no cause is named.");
     } else if (!diagnosis->is_reproduced) {
@@ -82,6 +100,7 @@ static void print_verdict(const struct diagnosis *diagnosis)
             model.text);
     } else if (diagnosis->shows_fault) {
         say("", "Reproduced: our model of %s gives every logged symptom.", model.text);
+        print_summary(diagnosis);
     } else if (diagnosis->failing_run == scenario->run_count) {
         say("", "Reproduced: the logs show no fault, and our model of %s agrees.", model.text);
     } else {
@@ -106,7 +125,8 @@ static bool is_worth_showing(const struct row *row)
         return true;
     }
     if (logged->kind == LOGGED_FAILED || logged->kind == LOGGED_ENDING) {
-        return logged->kind == LOGGED_ENDING && logged->value != ENDING_RETURNED;
+        return logged->kind == LOGGED_ENDING &&
+               (logged->value == ENDING_HUNG || logged->value == ENDING_ERROR);
     }
     return !row->is_plain || (logged->test != BEFORE_TESTS && (logged->kind != LOGGED_INBOUND ||
                                                                logged->index != row->claim->rank));
@@ -128,15 +148,15 @@ static void print_process(const struct diagnosis *diagnosis, const struct rank_l
     const uint32_t run = log->run + diagnosis->staging.history.has_earlier_run;
     uint64_t agreeing = 0;
 
-    printf("run %u, rank %u: %s\n", log->run + 1, log->rank,
-           diagnosis->staging.scenario.runs[run].name);
+    printf("run %u, rank %u: %s (%s)\n", log->run + 1, log->rank,
+           diagnosis->staging.scenario.runs[run].name, rank_log_place(log).path);
     if (!log->out) {
         print_row("result", "not logged", status_words(diagnosis->base.runs[run].status));
     }
     for (struct row row = {0}; next_row(diagnosis, log, &row);) {
         if (!is_symptom(row.claim->logged.kind)) {
-            say("  ", "(%s: %s; ours %s)", row.what.text, row.logged.text,
-                row.agrees ? "are the same" : row.simulated.text);
+            say("  ", "(%s; ours %s)", row.logged.text,
+                row.agrees ? "the same" : row.simulated.text);
         } else if (is_worth_showing(&row) && (!row.agrees || agreeing++ < MOST_ROWS_A_RANK)) {
             print_symptom(&row);
         }
@@ -181,19 +201,22 @@ static void print_errata(const struct diagnosis *diagnosis, const char *heading,
 
 static void print_causes(const struct diagnosis *diagnosis)
 {
-    const errata_set explained = diagnosis->causes | diagnosis->damage | diagnosis->hiding;
+    errata_set explained = diagnosis->causes | diagnosis->damage | diagnosis->hiding;
 
     putchar('\n');
     print_errata(diagnosis, "Does the damage", diagnosis->damage);
     print_errata(diagnosis, "Only hid it", diagnosis->hiding);
-    print_errata(diagnosis, "Shapes the logged state",
+    print_errata(diagnosis, "Shapes what was logged",
                  explained & ~diagnosis->damage & ~diagnosis->hiding);
     for (uint32_t index = 0; index < diagnosis->alternative_count; index++) {
         const errata_set other = diagnosis->alternatives[index];
+        const errata_set stand_ins = other & ~diagnosis->causes;
 
-        say("", "The symptoms would also come with %s in place of %s.",
-            errata_list(other & ~diagnosis->causes, " and ").text,
+        say("", "%s %swould give the same symptoms in place of %s.",
+            errata_list(stand_ins, " and ").text,
+            stand_ins & ~diagnosis->acted ? "" : "acted too, and ",
             errata_list(diagnosis->causes & ~other, " and ").text);
+        explained |= stand_ins;
     }
     if (diagnosis->acted & ~explained) {
         say("", "Also acted, though %s: %s.",
@@ -225,7 +248,7 @@ static void print_chain(const struct diagnosis *diagnosis)
             puts("\nrun rank   cycle  the chain of events");
             has_begun = true;
         }
-        error_set(&lead, "%3u %4s %7s  ", run_number(diagnosis, episode->run),
+        error_set(&lead, "%3u %4s %7s  ", episode->run,
                   episode->rank == NO_RANK ? "all" : grouped(episode->rank).text,
                   grouped(episode->when).text);
         print_wrapped(lead.text, episode->what.text);
@@ -242,9 +265,30 @@ static void print_notes(const char *lead, const struct notes *notes)
     }
 }
 
+static void print_closest(const struct diagnosis *diagnosis)
+{
+    static const char lead[] = "Closest match: ";
+    const struct experiment *const closest = diagnosis->closest;
+
+    if (!closest) {
+        say(lead, "the simulation above (%s). No fewer errata come nearer.",
+            describe_runs(diagnosis, &diagnosis->base).text);
+        return;
+    }
+    const struct error dropped = errata_list(diagnosis->base.enacted & ~closest->enacted, " and ");
+
+    if (closest->mismatches > 0) {
+        say(lead, "without %s, %s of the symptoms would still differ.", dropped.text,
+            grouped(closest->mismatches).text);
+        return;
+    }
+    say(lead,
+        "without %s, every symptom would match. If the design was patched so, give:", dropped.text);
+    printf("  --enact %s\n", errata_list(closest->enacted, ",").text);
+}
+
 static void print_mismatches(const struct diagnosis *diagnosis)
 {
-    const struct experiment *const closest = diagnosis->closest;
     uint64_t count = 0;
 
     putchar('\n');
@@ -257,17 +301,7 @@ static void print_mismatches(const struct diagnosis *diagnosis)
     if (count > MOST_MISMATCHES) {
         say("Mismatch: ", "and %s more", grouped(count - MOST_MISMATCHES).text);
     }
-    if (closest) {
-        say("Closest match: ",
-            "without %s, %s symptom%s would differ, not %s. If the design was "
-            "patched so, give --enact %s",
-            errata_list(diagnosis->base.enacted & ~closest->enacted, " and ").text,
-            grouped(closest->mismatches).text, plural(closest->mismatches),
-            grouped(diagnosis->base.mismatches).text, errata_list(closest->enacted, ",").text);
-    } else {
-        say("Closest match: ", "the simulation above (%s). No fewer errata come nearer.",
-            describe_runs(diagnosis, &diagnosis->base).text);
-    }
+    print_closest(diagnosis);
     print_errata(diagnosis, "Suspect, which cannot be enacted", diagnosis->suspects);
 }
 

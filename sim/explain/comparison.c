@@ -25,7 +25,7 @@ static const struct {
     [LOGGED_HOST_WRITES] = {LOGGED_HOST_READS, "host_writes", "host writes"},
     [LOGGED_CARD_READS] = {LOGGED_HOST_READS, "card_reads", "card reads"},
     [LOGGED_CARD_WRITES] = {LOGGED_HOST_READS, "card_writes", "card writes"},
-    [LOGGED_PACKETS_IN] = {LOGGED_PACKETS_IN, "packets_in", "packets in"},
+    [LOGGED_PACKETS_IN] = {LOGGED_PACKETS_IN, "packets_in", "RoCE packets in"},
     [LOGGED_PACKETS_OUT] = {LOGGED_PACKETS_IN, "packets_out", "packets out"},
     [LOGGED_NOP_NS] = {LOGGED_PACKETS_IN, "nop_ns", "ns for a nop"},
 };
@@ -190,11 +190,16 @@ static struct error describe_side(const struct side *side)
     }
     for (size_t index = 0; index < row->claim_count; index++) {
         const struct claim *const claim = &row->claim[index];
+        const enum logged_kind kind = claim->logged.kind;
+        const struct error value = spell(kind, reading_of(side, claim));
 
-        text_extend(&text, ", ", "%s%s%s",
-                    group == LOGGED_INBOUND ? kinds[claim->logged.kind].name : "",
-                    group == LOGGED_INBOUND ? " " : "",
-                    spell(claim->logged.kind, reading_of(side, claim)).text);
+        if (group == LOGGED_INBOUND) {
+            text_extend(&text, ", ", "%s %s", kinds[kind].name, value.text);
+        } else if (!is_symptom(kind) && !side->is_ours) {
+            text_extend(&text, ", ", "%s %s", value.text, kinds[kind].words);
+        } else {
+            text_extend(&text, ", ", "%s", value.text);
+        }
     }
     return text;
 }

@@ -96,38 +96,74 @@ static bool switch_off_each(struct diagnosis *diagnosis, errata_set *candidates)
     return true;
 }
 
-static void add_smallest(struct diagnosis *diagnosis, const struct experiment **best,
-                         const struct experiment *found)
+static void add_alternative(struct diagnosis *diagnosis, errata_set set)
 {
-    const struct experiment *other = found;
+    for (uint32_t index = 0; index < diagnosis->alternative_count; index++) {
+        if (diagnosis->alternatives[index] == set) {
+            return;
+        }
+    }
+    if (diagnosis->alternative_count < MOST_ALTERNATIVES) {
+        diagnosis->alternatives[diagnosis->alternative_count++] = set;
+    }
+}
 
-    if (!*best || found->counter_mismatches < (*best)->counter_mismatches) {
-        other = *best;
-        *best = found;
+/*
+ * The fewest candidates that give the symptoms together with `kept`. The counters break a tie, and
+ * the other sets become alternatives. `best` stays NULL if there is none.
+ */
+static bool find_smallest(struct diagnosis *diagnosis, errata_set kept, errata_set candidates,
+                          const struct experiment **best)
+{
+    for (int size = 0; !*best && size <= __builtin_popcountll(candidates); size++) {
+        for (errata_set set = candidates + 1; next_subset(candidates, size, &set);) {
+            const struct experiment *other = with(diagnosis, kept | set);
+
+            if (!other) {
+                return false;
+            }
+            if (other->mismatches > 0) {
+                continue;
+            }
+            if (!*best || other->counter_mismatches < (*best)->counter_mismatches) {
+                const struct experiment *const beaten = *best;
+
+                *best = other;
+                other = beaten;
+            }
+            if (other) {
+                add_alternative(diagnosis, other->enacted);
+            }
+        }
     }
-    if (other && diagnosis->alternative_count < MOST_ALTERNATIVES) {
-        diagnosis->alternatives[diagnosis->alternative_count++] = other->enacted;
-    }
+    return true;
 }
 
 static bool find_causes(struct diagnosis *diagnosis, errata_set candidates)
 {
     const struct experiment *best = NULL;
 
-    for (int size = 0; !best && size <= __builtin_popcountll(candidates); size++) {
-        for (errata_set set = candidates + 1; next_subset(candidates, size, &set);) {
-            const struct experiment *const experiment = with(diagnosis, set);
+    if (!find_smallest(diagnosis, 0, candidates, &best)) {
+        return false;
+    }
+    const errata_set causes = best ? best->enacted : diagnosis->base.enacted;
 
-            if (!experiment) {
-                return false;
-            }
-            if (experiment->mismatches == 0) {
-                add_smallest(diagnosis, &best, experiment);
-            }
+    diagnosis->causes = causes;
+    diagnosis->acted |= causes;
+
+    /* If the symptoms stay when a cause alone is off, then others stand in for it. */
+    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
+        const struct experiment *other = NULL;
+
+        if (errata_has(causes, erratum) && diagnosis->without[erratum]->mismatches == 0 &&
+            !find_smallest(diagnosis, causes & ~erratum_bit(erratum), candidates & ~causes,
+                           &other)) {
+            return false;
+        }
+        if (other) {
+            add_alternative(diagnosis, other->enacted);
         }
     }
-    diagnosis->causes = best ? best->enacted : diagnosis->base.enacted;
-    diagnosis->acted |= diagnosis->causes;
     return true;
 }
 

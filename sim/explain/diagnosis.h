@@ -22,7 +22,7 @@ struct diagnosis {
 
     /* If reproduced. */
     errata_set causes;                          /* empty unless the logs show a fault */
-    errata_set alternatives[MOST_ALTERNATIVES]; /* other sets as small as `causes` */
+    errata_set alternatives[MOST_ALTERNATIVES]; /* as small, or with stand-ins for one */
     uint32_t alternative_count;
     errata_set acted; /* the causes, and all that changed the failing run */
     errata_set damage;

@@ -12,7 +12,8 @@ struct sighting {
     uint64_t packets_in; /* since it was programmed */
     uint64_t packets_out;
     uint64_t enabling_cycles;
-    bool is_enabling; /* packets. The driver's nop makes that call again, and logs its time */
+    uint32_t operation; /* of its latest call but for barriers, until it is stuck */
+    bool is_enabling;   /* packets. The driver's nop makes that call again, and logs its time */
     bool is_in_call;
     bool is_stuck;
 };
@@ -39,6 +40,9 @@ static void sight(struct witness *witness, const struct trace_event *event)
         break;
     case TRACE_CALL:
         rank->is_in_call = true;
+        if (event->call.operation != OP_BARRIER && !rank->is_stuck) {
+            rank->operation = (uint32_t)event->call.operation;
+        }
         rank->is_enabling =
             event->call.operation == OP_CONFIG && event->call.function == CONFIG_ENABLE_PACKETS;
         break;
@@ -82,9 +86,21 @@ static void record(struct tracer *tracer, const struct trace_event *event)
     }
 }
 
+static enum ending ending_of(const struct sighting *rank, const struct outcome *outcome,
+                             const struct facts *run, const struct logged_value *logged)
+{
+    if (!rank->is_stuck) {
+        return outcome->status == RUN_ERROR ? ENDING_ERROR : ENDING_RETURNED;
+    }
+    /* A hang in a later test is not why a log breaks off. */
+    const bool is_later = run_position(run, rank->operation, 0) > logged->index;
+
+    return logged->value == ENDING_BREAKS_OFF && is_later ? ENDING_BREAKS_OFF : ENDING_HUNG;
+}
+
 /* Our value for a claim that the scenario does not expect. */
 static double witnessed(const struct witness *witness, const struct outcome *outcome,
-                        const struct claim *claim)
+                        const struct facts *run, const struct claim *claim)
 {
     const struct sighting *const rank = &witness->ranks[claim->rank];
 
@@ -92,10 +108,7 @@ static double witnessed(const struct witness *witness, const struct outcome *out
     case LOGGED_FAILED:
         return outcome->each[claim->rank].wrong > 0;
     case LOGGED_ENDING:
-        if (rank->is_stuck) {
-            return ENDING_HUNG;
-        }
-        return outcome->status == RUN_ERROR ? ENDING_ERROR : ENDING_RETURNED;
+        return ending_of(rank, outcome, run, &claim->logged);
     case LOGGED_PACKETS_IN:
         return (double)rank->packets_in;
     case LOGGED_PACKETS_OUT:
@@ -161,7 +174,9 @@ static void compare_run(struct tally *tally, uint32_t run, const struct witness 
             return;
         }
         if (quantity_of(claim->logged.kind) == QUANTITY_COUNT) {
-            reading = (struct reading){true, witnessed(witness, outcome, claim)};
+            const struct facts *const facts = &staging->logs->runs.items[claim->run];
+
+            reading = (struct reading){true, witnessed(witness, outcome, facts, claim)};
         } else if (observation < outcome->observations.count) {
             const struct observation *const seen = &outcome->observations.items[observation++];
 
@@ -189,7 +204,7 @@ static bool run_all(struct tally *tally, struct testbed *testbed, struct witness
 
         witness->fingerprint = 0;
         if (witness->story) {
-            story_begin_run(witness->story, run, witness->period);
+            story_begin_run(witness->story, run_number(tally->staging, run), witness->period);
         }
         ok = run_job(testbed, &scenario->runs[run].job, run, &outcome);
         if (ok) {

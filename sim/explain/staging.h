@@ -36,6 +36,12 @@ bool staging_create(struct staging *staging, const struct logs *logs, enum revis
                     struct history history);
 void staging_destroy(struct staging *staging);
 
+/* A run of the scenario as people count it: the logged ones from 1, and one before them as 0. */
+static inline uint32_t run_number(const struct staging *staging, uint32_t run)
+{
+    return run + 1 - staging->history.has_earlier_run;
+}
+
 /* QUANTITY_COUNT for a kind that a scenario cannot expect. */
 enum quantity quantity_of(enum logged_kind kind);
 

@@ -7,6 +7,10 @@
 #include "model/message.h"
 #include "traces/log/log.h"
 
+enum {
+    HANG_LINES = 3
+};
+
 enum topic {
     TOPIC_EAGER_LIMIT,
     TOPIC_RENDEZVOUS_LIMIT,
@@ -29,19 +33,23 @@ struct story_rank {
     struct trace_message offer; /* the latest address that a peer has sent it */
     event_id write;             /* its latest write to a peer */
 
-    /* The call that left its count in the register, if one has. */
-    uint32_t count_run;
-    uint64_t count_operation;
+    bool has_written_count;
+    uint32_t count_run; /* the latest that wrote the count register */
 
     size_t refusal; /* 1 + the episode of a refused limit that the driver has yet to answer */
 };
 
+static void mark_told(struct story *story, uint64_t topic)
+{
+    story->topics_told |= UINT64_C(1) << topic;
+}
+
+/* True only the first time in a run. */
 static bool is_untold(struct story *story, uint64_t topic)
 {
-    const uint64_t bit = UINT64_C(1) << topic;
-    const bool was_told = story->topics_told & bit;
+    const bool was_told = story->topics_told >> topic & 1;
 
-    story->topics_told |= bit;
+    mark_told(story, topic);
     return !was_told;
 }
 
@@ -79,14 +87,14 @@ static void follow_call(struct story *story, struct story_rank *rank,
     rank->uses_rendezvous = call->operation == OP_BARRIER || bytes > rank->limits.eager_bytes;
     if (!call->skips_count) {
         rank->count_run = story->run;
-        rank->count_operation = call->operation;
+        rank->has_written_count = true;
     }
     if (call->operation >= OP_SEND && call->operation <= OP_ALLREDUCE &&
         is_untold(story, TOPIC_PROTOCOL + call->operation)) {
-        tell(story, event, "the %s's %s bytes are %s the eager limit of %s, so it goes %s",
-             operation_name((uint32_t)call->operation), grouped(bytes).text,
-             rank->uses_rendezvous ? "above" : "within", grouped(rank->limits.eager_bytes).text,
-             rank->uses_rendezvous ? "by rendezvous" : "eagerly");
+        tell(story, event, "the %s goes %s: %s bytes are %s the eager limit of %s",
+             operation_name((uint32_t)call->operation),
+             rank->uses_rendezvous ? "by rendezvous" : "eagerly", grouped(bytes).text,
+             rank->uses_rendezvous ? "above" : "within", grouped(rank->limits.eager_bytes).text);
     }
 }
 
@@ -106,15 +114,13 @@ static void tell_limit(struct story *story, struct story_rank *rank,
     error_set(&text, "%s limit %s asked for", is_eager ? "eager" : "rendezvous",
               grouped(call->count).text);
     if (is_stale) {
-        text_extend(&text, ", ", "but the count register holds %s",
+        text_extend(&text, ", ", "but the %s %s", is_eager ? "count register holds" : "card reads",
                     grouped(call->count_register).text);
     }
-    if (is_stale && is_eager && rank->count_operation != OP_CONFIG) {
-        text_extend(&text, " ", "from %s %s",
-                    rank->count_run == story->run ? "this run's" : "an earlier run's",
-                    operation_name((uint32_t)rank->count_operation));
+    if (is_stale && is_eager && rank->has_written_count) {
+        text_extend(&text, " ", "from run %u", rank->count_run);
     }
-    tell(story, event, "%s: %s", text.text, is_refused ? "refused" : "that becomes the limit");
+    tell(story, event, "%s: %s", text.text, is_refused ? "refused" : "accepted");
     rank->refusal = is_refused && !story->is_out_of_memory ? story->episodes.count : 0;
 }
 
@@ -147,6 +153,7 @@ static void follow_message(struct story *story, struct story_rank *rank,
              "writes %s bytes to rank %u's %s memory, though it was offered %s memory",
              grouped(message->count).text, (uint32_t)message->peer, memory_name(message->host),
              memory_name(offer->host));
+        mark_told(story, TOPIC_MONITOR + MONITOR_STRAY_WRITE); /* it would say the same */
     }
     if (message->type == MESSAGE_EAGER && rank->uses_rendezvous &&
         is_untold(story, TOPIC_TURNS_EAGER)) {
@@ -156,14 +163,39 @@ static void follow_message(struct story *story, struct story_rank *rank,
     }
 }
 
-/* The first line of the event's text. */
-static void tell_text(struct story *story, const struct trace_event *event, uint64_t topic)
+/* The explanation's first line only says that it is a hang. The next few say who waits. */
+static void tell_hang(struct story *story, const struct trace_event *event)
 {
-    const char *const text = event->data;
-    const char *const end = memchr(text, '\n', event->data_bytes);
+    const char *const end = (const char *)event->data + event->data_bytes;
+    const char *line = memchr(event->data, '\n', event->data_bytes);
+    struct error text = {"nothing can move"};
 
-    if (is_untold(story, topic)) {
-        tell(story, event, "%.*s", end ? (int)(end - text) : (int)event->data_bytes, text);
+    for (uint32_t count = 0; line && ++line < end && count < HANG_LINES; count++) {
+        while (line + 1 < end && *line == ' ') {
+            line++;
+        }
+        const char *const next = memchr(line, '\n', (size_t)(end - line));
+
+        text_extend(&text, "; ", "%.*s", (int)((next ? next : end) - line), line);
+        line = next;
+    }
+    tell(story, event, "%s", text.text);
+}
+
+static void follow_finding(struct story *story, const struct story_rank *rank,
+                           const struct trace_event *event)
+{
+    const uint64_t monitor = event->finding.monitor;
+    const bool is_told_with_limits =
+        monitor == MONITOR_STALE_REGISTER ||
+        (monitor == MONITOR_BAD_REQUEST && rank->call.operation == OP_CONFIG);
+
+    if (is_told_with_limits || !is_untold(story, TOPIC_MONITOR + monitor)) {
+        return;
+    }
+    tell(story, event, "%.*s", (int)event->data_bytes, (const char *)event->data);
+    if (monitor == MONITOR_STRAY_WRITE) {
+        mark_told(story, TOPIC_OVERRUN);
     }
 }
 
@@ -209,11 +241,15 @@ static void follow_rank(struct story *story, struct story_rank *rank,
                  grouped(event->rx_fill.length).text, grouped(rank->rx_buffer_bytes).text);
         }
         break;
+    case TRACE_FINDING:
+        follow_finding(story, rank, event);
+        break;
     case TRACE_WRONG:
         if (is_untold(story, TOPIC_WRONG)) {
-            tell(story, event, "its result has %s wrong element%s: %.*s",
+            tell(story, event, "%s wrong element%s in its result: element %s %.*s",
                  grouped(event->wrong.count).text, plural(event->wrong.count),
-                 (int)event->data_bytes, (const char *)event->data);
+                 grouped(event->wrong.element).text, (int)event->data_bytes,
+                 (const char *)event->data);
         }
         break;
     default:
@@ -223,13 +259,8 @@ static void follow_rank(struct story *story, struct story_rank *rank,
 
 void story_follow(struct story *story, const struct trace_event *event)
 {
-    if (event->kind == TRACE_STALL) {
-        tell_text(story, event, TOPIC_STALL);
-    } else if (event->kind == TRACE_FINDING) {
-        /* The limits tell of a stale register, and more fully. */
-        if (event->finding.monitor != MONITOR_STALE_REGISTER) {
-            tell_text(story, event, TOPIC_MONITOR + event->finding.monitor);
-        }
+    if (event->kind == TRACE_STALL && is_untold(story, TOPIC_STALL)) {
+        tell_hang(story, event);
     } else if (event->rank != NO_RANK) {
         follow_rank(story, &story->ranks[event->rank], event);
     }

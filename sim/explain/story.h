@@ -8,7 +8,7 @@
 
 /* Each kind of thing is told once in a run, of the first rank that it happens to. */
 struct episode {
-    uint32_t run;  /* of the scenario, from 0 */
+    uint32_t run;  /* as people count it */
     uint32_t rank; /* or NO_RANK */
     cycle when;
     struct error what;

@@ -381,6 +381,12 @@ static void bad_input_is_named(void **state)
     assert_false(try_texts(TEXTS(whole, "make: 3 errors!\n")));
     assert_contains(error.text, "2.log is no log of ACCL's");
     assert_false(try_texts(TEXTS("")));
+
+    struct made_log large = first_allreduce(1 << 20);
+
+    large.repetitions = 500;
+    assert_false(try_texts(TEXTS(made_stdout(large))));
+    assert_contains(error.text, "its results come to 4,000 MiB");
 }
 
 /* Whatever is cut out, the values that remain have a place in their run. */

@@ -8,6 +8,7 @@ enum {
     RENDEZVOUS_RX_BYTES = 64, /* the rendezvous set-up's rx buffer size and eager limit */
     MOST_REPETITIONS = 10000,
     LEAST_BUFFER_BYTES = 64,
+    LEAST_CALL_BYTES = 4096,
 };
 
 static const char BORROWED[] = "as in another run";
@@ -71,7 +72,7 @@ static const char *path_of_run(const struct logs *logs, uint32_t run)
     while (log->run != run) {
         log++;
     }
-    return (log->out ? log->out : log->err)->place.path;
+    return rank_log_place(log).path;
 }
 
 static bool has_essentials(const struct logs *logs, uint32_t run, struct error *error)
@@ -141,6 +142,27 @@ static bool is_in_range(const struct logs *logs, uint32_t run, struct error *err
     return true;
 }
 
+/* The simulator holds the buffers of all of a run's calls at once. */
+static bool fits_in_memory(const struct logs *logs, uint32_t run, struct error *error)
+{
+    const struct facts *const facts = &logs->runs.items[run];
+    const uint64_t calls = facts->of[FACT_RANKS].value * facts->of[FACT_REPETITIONS].value;
+    uint64_t bytes = 0;
+
+    for (uint32_t position = 0; position < run_test_count(facts); position++) {
+        const enum operation operation = run_operation(facts, position);
+
+        if (!run_skips(facts, operation)) {
+            bytes += calls * max64(run_largest_buffer(facts, operation), LEAST_CALL_BYTES);
+        }
+    }
+    return bytes <= GIB ||
+           FAIL(error,
+                "%s: its results come to %s MiB, and at most 1,024 are simulated; log fewer "
+                "repetitions or a smaller count",
+                path_of_run(logs, run), grouped(bytes / MIB).text);
+}
+
 /* One sentence for the run, in which neighbours with one basis share it. */
 static void note_inferences(struct logs *logs, uint32_t run)
 {
@@ -159,7 +181,7 @@ static void note_inferences(struct logs *logs, uint32_t run)
         text_extend(&list, ", ", "%s", fact_describe(name, facts[name].value).text);
     }
     if (basis) {
-        notes_add(&logs->assumptions, "run %u, inferred: %s (%s)", run + 1, list.text, basis);
+        notes_add(&logs->assumptions, "for run %u, %s (%s)", run + 1, list.text, basis);
     }
     if (facts[FACT_STACK].value != STACK_RDMA) {
         notes_add(&logs->assumptions, "the cards have no RDMA stack, but are simulated with one");
@@ -208,19 +230,20 @@ bool complete_runs(struct logs *logs, struct error *error)
         infer_set_up(&logs->runs.items[run]);
     }
     for (uint32_t run = 0; run < logs->runs.count; run++) {
-        struct facts *const facts = &logs->runs.items[run];
-
         /* The driver's settings follow from the run's own set-up, which may not be the others'. */
         for (uint32_t name = 0; name < SHARED_FACTS; name++) {
             if (name < FACT_RX_BUFFERS || name > FACT_SPARE_BYTES) {
-                borrow(logs, facts, (enum fact_name)name);
+                borrow(logs, &logs->runs.items[run], (enum fact_name)name);
             }
         }
+    }
+    for (uint32_t run = 0; run < logs->runs.count; run++) {
         if (!has_essentials(logs, run, error)) {
             return false;
         }
-        apply_set_up(facts);
-        if (!is_in_range(logs, run, error) || !is_one_cluster(logs, run, error)) {
+        apply_set_up(&logs->runs.items[run]);
+        if (!is_in_range(logs, run, error) || !fits_in_memory(logs, run, error) ||
+            !is_one_cluster(logs, run, error)) {
             return false;
         }
         note_inferences(logs, run);

@@ -43,11 +43,6 @@ static void merge(struct facts *into, const struct facts *from, uint32_t count, 
     }
 }
 
-static const struct log_stream *stream_of(const struct rank_log *log)
-{
-    return log->err ? log->err : log->out;
-}
-
 static bool are_neighbours(const struct log_stream *a, const struct log_stream *b)
 {
     return a->file == b->file && a->tag == b->tag;
@@ -150,7 +145,7 @@ static void drop_emptied(struct logs *logs)
     size_t kept = 0;
 
     for (size_t index = 0; index < logs->ranks.count; index++) {
-        if (stream_of(&logs->ranks.items[index])) {
+        if (logs->ranks.items[index].out || logs->ranks.items[index].err) {
             logs->ranks.items[kept++] = logs->ranks.items[index];
         }
     }
@@ -168,14 +163,15 @@ static void identify(struct logs *logs, struct rank_log *log)
     log->rank = clip(log->facts.of[FACT_RANK].value, UINT32_MAX);
     if (!is_known(&log->facts, FACT_RANK)) {
         notes_add(&logs->assumptions, "%s names no rank, and is taken as rank 0's",
-                  stream_of(log)->place.path);
+                  rank_log_place(log).path);
     }
 }
 
-/* How many seconds lie between the process and the run, or UINT64_MAX if it cannot be of it. */
-static uint64_t seconds_from_run(const struct logs *logs, const struct rank_log *log, uint32_t run)
+/* How far the process is from the run, in time and then by file. UINT64_MAX if it is not of it. */
+static uint64_t distance_from_run(const struct logs *logs, const struct rank_log *log, uint32_t run)
 {
     uint64_t seconds = 0;
+    bool shares_file = false;
 
     for (const struct rank_log *other = logs->ranks.items; other < log; other++) {
         if (other->run != run) {
@@ -184,12 +180,13 @@ static uint64_t seconds_from_run(const struct logs *logs, const struct rank_log 
         const bool has_times = both_know(&log->facts, &other->facts, FACT_TIME);
 
         seconds = max64(seconds, apart(&log->facts, &other->facts, FACT_TIME));
+        shares_file = shares_file || rank_log_place(other).path == rank_log_place(log).path;
         if (other->rank == log->rank || seconds > SAME_RUN_SECONDS ||
             (!has_times && disagree(&log->facts, &other->facts))) {
             return UINT64_MAX;
         }
     }
-    return seconds;
+    return 2 * seconds + !shares_file;
 }
 
 static bool join_run(struct logs *logs, struct rank_log *log)
@@ -198,14 +195,14 @@ static bool join_run(struct logs *logs, struct rank_log *log)
 
     log->run = (uint32_t)logs->runs.count;
     for (uint32_t run = 0; run < logs->runs.count; run++) {
-        const uint64_t seconds = seconds_from_run(logs, log, run);
+        const uint64_t away = distance_from_run(logs, log, run);
 
-        log->run = seconds < least ? run : log->run;
-        least = min64(least, seconds);
+        log->run = away < least ? run : log->run;
+        least = min64(least, away);
     }
     if (log->run < logs->runs.count) {
         notes_add(&logs->assumptions, "%s:%u is taken as rank %u's part of run %u, as its %s",
-                  stream_of(log)->place.path, stream_of(log)->place.line, log->rank, log->run + 1,
+                  rank_log_place(log).path, rank_log_place(log).line, log->rank, log->run + 1,
                   is_known(&log->facts, FACT_TIME) ? "time stamp agrees" : "settings agree");
     } else if (!ARRAY_ADD(&logs->runs, (struct facts){0})) {
         return false;

@@ -47,15 +47,28 @@ enum operation run_operation(const struct facts *run, uint32_t position)
     return test == ALL_TESTS ? all_tests[position] : (enum operation)test;
 }
 
-bool run_skips(const struct facts *run, enum operation operation)
+uint32_t run_position(const struct facts *run, uint32_t operation, uint32_t otherwise)
+{
+    for (uint32_t position = 0; position < run_test_count(run); position++) {
+        if (run_operation(run, position) == operation) {
+            return position;
+        }
+    }
+    return otherwise;
+}
+
+uint64_t run_largest_buffer(const struct facts *run, enum operation operation)
 {
     const bool has_blocks =
         operation == OP_SCATTER || operation == OP_GATHER || operation == OP_ALLGATHER;
-    const uint64_t elements =
-        run->of[FACT_COUNT].value * (has_blocks ? run->of[FACT_RANKS].value : 1);
+    const uint64_t count = operation == OP_BARRIER ? 0 : run->of[FACT_COUNT].value;
 
-    return operation != OP_BARRIER &&
-           elements * TEST_ELEMENT_BYTES > run->of[FACT_SEGMENT_BYTES].value;
+    return count * TEST_ELEMENT_BYTES * (has_blocks ? run->of[FACT_RANKS].value : 1);
+}
+
+bool run_skips(const struct facts *run, enum operation operation)
+{
+    return run_largest_buffer(run, operation) > run->of[FACT_SEGMENT_BYTES].value;
 }
 
 bool run_checks(const struct facts *run, enum operation operation, uint32_t rank)

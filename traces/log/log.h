@@ -21,7 +21,7 @@ enum logged_kind {
     LOGGED_RX_SEQUENCE,
     LOGGED_RX_SOURCE,
     LOGGED_FAILED, /* 1 if any result of the process was wrong */
-    LOGGED_ENDING, /* an enum ending */
+    LOGGED_ENDING, /* an enum ending. `index` is the last test that had begun */
 
     /* Corroboration. The counters run from when the card was programmed. */
     LOGGED_HOST_READS,
@@ -98,6 +98,11 @@ struct rank_log {
     struct log_stream *err;
 };
 
+static inline struct place rank_log_place(const struct rank_log *log)
+{
+    return (log->out ? log->out : log->err)->place;
+}
+
 struct logs {
     ARRAY_OF(struct log_stream) streams;
     ARRAY_OF(struct rank_log) ranks;
@@ -115,6 +120,12 @@ void logs_destroy(struct logs *logs);
 /* How many tests a run has, and the operation of each. */
 uint32_t run_test_count(const struct facts *run);
 enum operation run_operation(const struct facts *run, uint32_t position);
+
+/* Where the test of an operation stands in the run, or `otherwise` if the run has none. */
+uint32_t run_position(const struct facts *run, uint32_t operation, uint32_t otherwise);
+
+/* In bytes. */
+uint64_t run_largest_buffer(const struct facts *run, enum operation operation);
 
 /* The program skips a test whose largest buffer is above its -b. */
 bool run_skips(const struct facts *run, enum operation operation);

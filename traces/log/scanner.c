@@ -71,7 +71,8 @@ static const struct phrase phrases[] = {
      SAID_PEER, STAGE_ANY, !ONCE, 0},
     {"Spare RX Buffer %d:|address:%w status:%s occupancy:%d/%d MPI tag:%x seq:%d src:%d",
      SAID_RX_BUFFER, STAGE_ANY, !ONCE, 0},
-    {"the following error(s) occured", SAID_RETURN_CODE, STAGE_ENDING, !ONCE, 0},
+    {"the following error(s) occured", SAID_EXCEPTION, STAGE_ENDING, !ONCE, ENDING_ERROR},
+    {"collective is already running", SAID_EXCEPTION, STAGE_ENDING, !ONCE, ENDING_HUNG},
     {"Removing CCLO object", SAID_REMOVING, STAGE_ENDING, ONCE, 0},
 };
 

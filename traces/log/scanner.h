@@ -45,7 +45,7 @@ enum statement_kind {
     SAID_COMMUNICATOR, /* rank, ranks */
     SAID_PEER,         /* peer, segment bytes, inbound, outbound */
     SAID_RX_BUFFER,    /* index, status, length, bytes, tag, sequence number, source */
-    SAID_RETURN_CODE,
+    SAID_EXCEPTION,    /* `detail` is the enum ending */
     SAID_REMOVING,
 };
 

@@ -32,6 +32,11 @@ static void state(struct transcript *transcript, enum fact_name name, double val
 
 static void keep(struct transcript *transcript, struct logged_value value)
 {
+    /* The program checks the result of a call that it gave up on, but that is no result. */
+    if (transcript->ending == ENDING_HUNG &&
+        (value.kind <= LOGGED_ELEMENT || value.kind == LOGGED_FAILED)) {
+        return;
+    }
     value.line = transcript->line;
     if (!ARRAY_ADD(&transcript->stream.values, value)) {
         transcript->is_out_of_memory = true;
@@ -329,8 +334,8 @@ static void take_stderr(struct transcript *transcript, const struct statement *s
     case SAID_RX_BUFFER:
         take_rx_buffer(transcript, numbers);
         break;
-    case SAID_RETURN_CODE:
-        transcript->ending = ENDING_ERROR;
+    case SAID_EXCEPTION:
+        transcript->ending = (enum ending)detail;
         break;
     case SAID_REMOVING:
         transcript->stream.is_whole = true;
@@ -361,7 +366,7 @@ static void infer_from_test(struct transcript *transcript, const struct logged_t
 
     transcript->line = test->line;
     if (test->repetitions > 0) {
-        learn(transcript, FACT_REPETITIONS, ASSUMED, test->repetitions, "counted");
+        learn(transcript, FACT_REPETITIONS, ASSUMED, test->repetitions, "counted in the log");
     }
     if (test->least_buffer_bytes == 0) {
         return;

@@ -15,12 +15,7 @@ struct placing {
 /* Where a stream's test stands among those of the run. */
 static uint32_t position_of(const struct facts *run, const struct log_stream *stream, uint32_t test)
 {
-    for (uint32_t position = 0; position < run_test_count(run); position++) {
-        if (run_operation(run, position) == stream->tests[test].operation) {
-            return position;
-        }
-    }
-    return min32(test, run_test_count(run) - 1);
+    return min32(run_position(run, stream->tests[test].operation, test), run_test_count(run) - 1);
 }
 
 static bool gathers(enum operation operation)
@@ -126,6 +121,9 @@ static void place_stream(struct logs *logs, const struct rank_log *log, struct l
         *value = stream->values.items[index];
         if (value->test < MOST_TESTS) {
             value->test = position_of(placing.run, stream, value->test);
+        }
+        if (value->kind == LOGGED_ENDING && stream->test_count > 0) {
+            value->index = position_of(placing.run, stream, stream->test_count - 1);
         }
         kept += value->kind > LOGGED_ELEMENT || place_result(&placing, value);
     }
