@@ -37,6 +37,7 @@ runs:
         - {rank: all, elements: {0: [0, 1, 2], 511: 511}} # the rank's own, not the sum
         - {rank: 0, peer: 1, inbound: 0, outbound: 1}
         - {rank: 0, rx_buffer: all, status: enqueued, length: 0, tag: 0, sequence: 0, source: 0}
+        - {rank: 0, host_reads: 98, host_writes: 66, card_reads: 65, card_writes: 64}
 
   - name: after reprogramming
     reprogram: true

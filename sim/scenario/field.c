@@ -12,8 +12,8 @@
 #include "model/card.h"
 
 enum {
-    MOST_SECONDS = 1000,
-    LIKELY_TYPO = 2, /* an edit distance */
+    MOST_SECONDS = 10, /* so that all of a scenario's steps fit in 64 bits of picoseconds */
+    LIKELY_TYPO = 2,   /* an edit distance */
 };
 
 /* Empty unless it is a scalar. */

@@ -54,7 +54,7 @@ static bool call_uses(const struct job_call *call, enum step_key key)
     case KEY_FROM:
         return call->has_peer && key == root_key(call);
     case KEY_TAG:
-        return call->has_peer;
+        return operation == OP_SEND || operation == OP_RECV;
     case KEY_COUNT:
     case KEY_DTYPE:
     case KEY_WIRE_DTYPE:

@@ -9,6 +9,7 @@
 enum {
     MOST_LISTED = 2000000,
     MOST_STEPS_OF_A_RUN = 100000,
+    MOST_PARTS_OF_A_RUN = 4000000, /* the runner keeps one for each step and rank */
 };
 
 void *reading_keep(struct reading *reading, struct field field, const void *items, size_t count,
@@ -34,9 +35,12 @@ bool reading_list_more(struct reading *reading, struct field field, size_t count
 
 bool reading_add_step(struct reading *reading, struct field field, const struct step *step)
 {
-    if (reading->steps.count == MOST_STEPS_OF_A_RUN) {
-        return FAIL_FIELD(field, "a run may have at most %s steps",
-                          grouped(MOST_STEPS_OF_A_RUN).text);
+    const uint32_t ranks = reading->scenario->ranks;
+    const uint32_t most = min32(MOST_STEPS_OF_A_RUN, MOST_PARTS_OF_A_RUN / ranks);
+
+    if (reading->steps.count == most) {
+        return FAIL_FIELD(field, "a run on %u rank%s may have at most %s steps", ranks,
+                          plural(ranks), grouped(most).text);
     }
     return ARRAY_ADD(&reading->steps, *step) || FAIL_FIELD(field, "out of memory");
 }

@@ -234,7 +234,7 @@ static const struct {
     {STEP("{op: bcast, input: indx}"), 4, "did you mean 'index'?"},
     {STEP("delay: 5"), 4, "with its unit"},
     {STEP("delay: -5us"), 4, "with its unit"},
-    {STEP("delay: 1001s"), 4, "up to 1000 s"},
+    {STEP("delay: 11s"), 4, "up to 10 s"},
     {STEP("expect: {status: ok}"), 4, "status is about a whole run"},
     {STEP("expect: {}"), 4, "expects nothing"},
     {EXPECT("{status: hung}"), 4, "did you mean 'hang'?"},
@@ -271,7 +271,7 @@ static void assert_lines_refused(const char *pattern, uint32_t line, const char 
     size_t length = 0;
     FILE *const out = open_memstream(&text, &length);
 
-    fputs("cluster: {ranks: 300}\nruns:\n- name: x\n  calls:\n  - &n0 nop\n", out);
+    fputs("cluster: {ranks: 8K}\nruns:\n- name: x\n  calls:\n  - &n0 nop\n", out);
     for (uint32_t number = 1; number < 300; number++) {
         for (const char *next = pattern; *next; next++) {
             if (*next == 'A' || *next == 'B') {
@@ -291,6 +291,7 @@ static void a_small_file_cannot_ask_for_too_much(void **state)
     (void)state;
     assert_lines_refused("  - &nA [*nB, *nB, *nB, *nB, *nB, *nB, *nB, *nB, *nB, *nB]\n", 11,
                          "over 1,000,000 keys and values");
+    assert_lines_refused("  - [nop, nop]\n", 249, "on 8192 ranks may have at most 488 steps");
     assert_lines_refused("  - &nA nop\n", 261, "at most 256 anchors");
     assert_lines_refused("  - {op: barrier, comm: [0, A]}\n", 262, "at most 256 communicators");
 }

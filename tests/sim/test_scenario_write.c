@@ -124,7 +124,7 @@ static void make_values(struct maker *maker, struct step *step)
 
 static void make_step(struct maker *maker, struct step *step)
 {
-    static const picoseconds times[] = {0, 1, 4000, 1500000, 2000000000, 999999999999999};
+    static const picoseconds times[] = {0, 1, 4000, 1500000, 2000000000, 9999999999999};
 
     step->kind = pick(maker, 2) ? STEP_CALL : (enum step_kind)pick(maker, STEP_EXPECT + 1);
     if (step->kind == STEP_CALL) {
