@@ -237,6 +237,11 @@ static inline bool is_collective(uint32_t operation)
     return operation >= OP_BCAST && operation <= OP_ALLTOALL;
 }
 
+static inline bool has_communicator(uint64_t operation)
+{
+    return operation >= OP_SEND && operation <= OP_ALLTOALL;
+}
+
 /* Whether the operation uses the root word: for a root, or for a peer. */
 static inline bool has_root(uint32_t operation)
 {

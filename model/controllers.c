@@ -4,7 +4,7 @@
 
 #define CALL_FIELD(offset, name)                                                                   \
     {                                                                                              \
-        #name, offset, offsetof(struct call_words, name), sizeof((struct call_words){0}.name) \
+#name, offset, offsetof(struct call_words, name), sizeof((struct call_words){0}.name)      \
     }
 
 static const struct {
@@ -70,7 +70,8 @@ static bool uses_register(const struct call_words *words, uint32_t offset)
 {
     const uint32_t operation = words->operation;
     const bool is_config = operation == OP_CONFIG;
-    const bool has_data = operation >= OP_COPY && operation <= OP_ALLTOALL && operation != OP_BARRIER;
+    const bool has_data =
+        operation >= OP_COPY && operation <= OP_ALLTOALL && operation != OP_BARRIER;
 
     switch (offset) {
     case CALL_REG_OPERATION:
@@ -78,7 +79,7 @@ static bool uses_register(const struct call_words *words, uint32_t offset)
     case CALL_REG_COUNT:
         return has_data || (is_config && words->function >= CONFIG_TIMEOUT);
     case CALL_REG_COMM:
-        return operation >= OP_SEND && operation <= OP_ALLTOALL;
+        return has_communicator(operation);
     case CALL_REG_ROOT:
         return has_root(operation);
     case CALL_REG_FUNCTION:

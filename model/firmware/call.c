@@ -7,7 +7,6 @@
 
 struct operation_traits {
     void (*run)(struct call *call);
-    bool has_comm;
     bool has_streams; /* the others use their addresses regardless, as ACCL's do */
 };
 
@@ -24,18 +23,17 @@ static void run_combine(struct call *call)
 static const struct operation_traits operations[] = {
     [OP_COPY] = {run_copy, .has_streams = true},
     [OP_COMBINE] = {run_combine, .has_streams = true},
-    [OP_SEND] = {run_send, .has_comm = true, .has_streams = true},
-    [OP_RECV] = {run_recv, .has_comm = true, .has_streams = true},
-    [OP_BCAST] = {run_bcast, .has_comm = true},
-    [OP_SCATTER] = {run_scatter, .has_comm = true},
-    [OP_GATHER] = {run_gather, .has_comm = true},
-    [OP_REDUCE] = {run_reduce, .has_comm = true,
-                   .has_streams = true},
-    [OP_ALLGATHER] = {run_allgather, .has_comm = true},
-    [OP_ALLREDUCE] = {run_allreduce, .has_comm = true},
-    [OP_REDUCE_SCATTER] = {run_reduce_scatter, .has_comm = true},
-    [OP_BARRIER] = {run_barrier, .has_comm = true},
-    [OP_ALLTOALL] = {run_alltoall, .has_comm = true},
+    [OP_SEND] = {run_send, .has_streams = true},
+    [OP_RECV] = {run_recv, .has_streams = true},
+    [OP_BCAST] = {run_bcast},
+    [OP_SCATTER] = {run_scatter},
+    [OP_GATHER] = {run_gather},
+    [OP_REDUCE] = {run_reduce, .has_streams = true},
+    [OP_ALLGATHER] = {run_allgather},
+    [OP_ALLREDUCE] = {run_allreduce},
+    [OP_REDUCE_SCATTER] = {run_reduce_scatter},
+    [OP_BARRIER] = {run_barrier},
+    [OP_ALLTOALL] = {run_alltoall},
 };
 
 void call_fail(struct call *call, uint32_t return_code, const char *format, ...)
@@ -46,7 +44,8 @@ void call_fail(struct call *call, uint32_t return_code, const char *format, ...)
     va_start(arguments, format);
     error_set_list(&cause, format, arguments);
     va_end(arguments);
-    ports_report(call->ports, call->event, "%s fails: %s", operation_name(call->words.operation), cause.text);
+    ports_report(call->ports, call->event, "%s fails: %s", operation_name(call->words.operation),
+                 cause.text);
     call->errors |= return_code;
 }
 
@@ -146,7 +145,8 @@ static bool decode_arithmetic(struct call *call)
                   arith);
         return false;
     }
-    if (has_reduction(call->words.operation) && call->words.function >= arith_word(call, ARITH_FUNCTION_COUNT)) {
+    if (has_reduction(call->words.operation) &&
+        call->words.function >= arith_word(call, ARITH_FUNCTION_COUNT)) {
         call_fail(call, RETURN_BAD_ARITHMETIC,
                   "the arithmetic configuration at 0x%x has no function %u", arith,
                   call->words.function);
@@ -206,7 +206,7 @@ void call_run(struct call *call)
 
     call->count = call->words.count;
     call->tag = is_point_to_point(call) ? call->words.tag : TAG_ANY;
-    if (traits->has_comm && !decode_communicator(call)) {
+    if (has_communicator(operation) && !decode_communicator(call)) {
         return;
     }
     if (operation == OP_BARRIER) {

@@ -44,24 +44,12 @@ static void send_eager(struct call *call, const struct eager_plan *plan)
     }
 }
 
-static void send_by_rendezvous(struct call *call)
-{
-    const struct endpoint offered = fw_await_offer(call, call->root);
-
-    if (offered.offered > call->count) {
-        ports_alert(call->ports, MONITOR_CALL_MISMATCH, call->event,
-                    "send has %u elements for rank %u, whose recv expects %u", call->count,
-                    rank_word(call, call->root, RANK_SESSION), offered.offered);
-    }
-    fw_copy(call, call->op0, offered, call->count);
-}
-
 void run_send(struct call *call)
 {
     struct eager_plan plan;
 
     if (call_uses_rendezvous(call)) {
-        send_by_rendezvous(call);
+        fw_copy(call, call->op0, fw_await_offer(call, call->root), call->count);
     } else if (!eager_plan(call, &plan)) {
         return;
     } else if (call->result.kind == END_STREAM) {

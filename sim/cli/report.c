@@ -1,5 +1,6 @@
 #include "sim/cli/report.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "core/text.h"
@@ -35,13 +36,22 @@ static void print_operation(const struct job_call *call, uint32_t ranks)
     printf(" on %u rank%s", ranks, plural(ranks));
 }
 
+/* A scenario's words must not steer the terminal. */
+static void print_plainly(const char *text)
+{
+    for (; *text; text++) {
+        putchar(iscntrl((unsigned char)*text) ? ' ' : *text);
+    }
+}
+
 static void print_heading(const struct report *report, uint32_t run)
 {
     const struct run_plan *const plan = report->plan;
     const char *const name = plan_run(plan, run)->name;
 
     if (plan->scenario_path) {
-        printf("run %u%s%s", run + 1, name ? ", " : "", name ? name : "");
+        printf("run %u%s", run + 1, name ? ", " : "");
+        print_plainly(name ? name : "");
         return;
     }
     print_operation(plan_call(plan), plan->cluster.ranks);
@@ -55,13 +65,18 @@ static void print_verdict(const struct report *report, uint32_t run)
     const struct outcome *const outcome = &report->runs[run];
     const bool is_met = report_run_is_ok(report, run);
     uint64_t wrong = 0;
+    uint32_t killed = 0;
 
     for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
         wrong += outcome->each[rank].wrong;
+        killed += outcome->each[rank].was_killed;
     }
     printf(": %s", status_names[outcome->status]);
     if (wrong > 0) {
         printf(" in %s element%s", grouped(wrong).text, plural(wrong));
+    }
+    if (killed > 0) {
+        printf(", with %u rank%s killed", killed, plural(killed));
     }
     if (is_met != (outcome->status == RUN_OK)) {
         printf(is_met ? ", as expected" : ", but not as expected");
@@ -143,7 +158,8 @@ static void print_traffic(const struct outcome *outcome, uint32_t rank)
 void report_print_text(const struct report *report)
 {
     if (report->plan->scenario.title) {
-        printf("%s\n", report->plan->scenario.title);
+        print_plainly(report->plan->scenario.title);
+        putchar('\n');
     }
     for (uint32_t run = 0; run < report->run_count; run++) {
         const struct outcome *const outcome = &report->runs[run];

@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/report.h"
+#include "traces/describe.h"
 
 enum {
     MOST_MISSES_SHOWN = 8
@@ -54,6 +55,18 @@ static void say_findings(const struct outcome *outcome, const char *label)
     }
 }
 
+static struct short_text value_text(const struct expected_value *kind, double value)
+{
+    struct short_text text = shortest_real(value);
+
+    if (kind->quantity == QUANTITY_RX_STATUS) {
+        snprintf(text.text, sizeof text.text, "%s", rx_status_name((uint64_t)value));
+    } else if (kind->quantity == QUANTITY_RX_TAG && value == TAG_ANY) {
+        text = (struct short_text){"any"};
+    }
+    return text;
+}
+
 static void say_missed_values(const char *path, const struct outcome *outcome, const char *label)
 {
     uint64_t misses = 0;
@@ -65,8 +78,8 @@ static void say_missed_values(const char *path, const struct outcome *outcome, c
             cli_say("%s:%u: %s%s %s%s, and %s was expected", path, seen->expected->line, label,
                     expected_value_name(seen->expected).text,
                     seen->exists ? "is " : "does not exist",
-                    seen->exists ? shortest_real(seen->value).text : "",
-                    shortest_real(seen->expected->value).text);
+                    seen->exists ? value_text(seen->expected, seen->value).text : "",
+                    value_text(seen->expected, seen->expected->value).text);
         }
     }
     if (misses > MOST_MISSES_SHOWN) {

@@ -5,15 +5,21 @@
 #ifndef SIM_LOCAL_HEAP_H
 #define SIM_LOCAL_HEAP_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
-struct allocation;
+#include "core/array.h"
+
+struct allocation {
+    uint64_t start;
+    uint64_t end; /* of its pages */
+    uint64_t bytes;
+};
 
 /* A zeroed heap is empty. */
 struct heap {
-    uint64_t page_bytes;            /* 0 is 4 KiB */
-    struct allocation *allocations; /* by address */
+    uint64_t page_bytes;                     /* 0 is 4 KiB */
+    ARRAY_OF(struct allocation) allocations; /* by address */
+    size_t packed; /* so many of the first are known to have no gap before them */
 };
 
 /* The whole pages that a buffer takes. They reach past its end, so that an overrun shows. */

@@ -1,4 +1,4 @@
-/* Watches calls: whether the ranks of a collective agree, and what the real design would do. */
+/* Watches calls: gathers their facts, has them matched, and predicts what real cards would do. */
 #include "sim/monitor/state.h"
 
 void monitors_predict(struct monitors *monitors, uint32_t card, errata_set faults, event_id cause)
@@ -95,63 +95,29 @@ static struct call_facts facts_of(const struct monitors *monitors, uint32_t card
     return facts;
 }
 
-/* Words the first way in which a call differs from its meeting's. Returns false if none. */
-static bool find_mismatch(const struct meeting *meeting, const struct call_facts *ours,
-                          uint32_t alu_id, struct error *difference)
+static struct party party_of(const struct monitors *monitors, uint32_t card,
+                             const struct call_words *words, const struct call_facts *facts)
 {
-    const struct call_facts *const theirs = &meeting->facts;
-    const struct {
-        const char *name;
-        uint32_t ours;
-        uint32_t theirs;
-    } numbers[] = {
-        {"count", ours->count, theirs->count},
-        {"root", ours->root, theirs->root},
-        {"function", ours->function, theirs->function},
-        {"element size on the wire", ours->wire_bytes, theirs->wire_bytes},
-        {"ALU", alu_id, meeting->alu_id},
-    };
+    const uint64_t alu = (uint64_t)words->arith + ARITH_ALU_IDS + 4 * (uint64_t)words->function;
 
-    if (ours->operation != theirs->operation) {
-        error_set(difference, "meets %s on rank %u", operation_name(theirs->operation),
-                  meeting->first_card);
-        return true;
-    }
-    for (size_t index = 0; index < ARRAY_LENGTH(numbers); index++) {
-        if (numbers[index].ours != numbers[index].theirs) {
-            error_set(difference, "has %s %u, and rank %u's has %u", numbers[index].name,
-                      numbers[index].ours, meeting->first_card, numbers[index].theirs);
-            return true;
-        }
-    }
-    if (facts_use_rendezvous(ours) != facts_use_rendezvous(theirs)) {
-        error_set(difference, "%s, unlike rank %u's; their eager limits are %u and %u",
-                  facts_use_rendezvous(ours) ? "uses rendezvous" : "is eager", meeting->first_card,
-                  ours->max_eager_bytes, theirs->max_eager_bytes);
-        return true;
-    }
-    return false;
+    return (struct party){
+        .facts = *facts,
+        .card = card,
+        .alu_id = has_reduction(words->operation) ? word_of(monitors, card, alu) : 0,
+        .tag = words->tag,
+    };
 }
 
 static void arrive(struct monitors *monitors, uint32_t card, const struct call_request *request,
                    const struct call_facts *facts, struct meeting *meeting)
 {
-    const uint64_t alu_offset = (uint64_t)request->words.arith + ARITH_ALU_IDS;
-    const uint32_t alu_id =
-        has_reduction(facts->operation)
-            ? word_of(monitors, card, alu_offset + 4 * (uint64_t)facts->function)
-            : 0;
-    struct error difference;
+    const struct party ours = party_of(monitors, card, &request->words, facts);
 
     if (meeting->arrived++ == 0) {
-        meeting->facts = *facts;
-        meeting->alu_id = alu_id;
-        meeting->first_card = card;
+        meeting->first = ours;
         meeting->first_start = monitors->cluster->runtime.scheduler.now;
-    } else if (find_mismatch(meeting, facts, alu_id, &difference)) {
+    } else if (!matching_check(monitors, &ours, &meeting->first, request->event)) {
         meeting->is_mismatched = true;
-        ports_alert(ports_of(monitors, card), MONITOR_CALL_MISMATCH, request->event, "its %s %s",
-                    operation_name(facts->operation), difference.text);
     }
 }
 
@@ -193,13 +159,33 @@ static const struct call_facts *collective_on(const struct monitors *monitors, u
     return NULL;
 }
 
+static void watch_send_or_recv(struct monitors *monitors, uint32_t card,
+                               const struct call_request *request, const struct used_comm *comm,
+                               struct call_facts facts)
+{
+    const uint32_t peer = request->words.root;
+    const struct party ours = party_of(monitors, card, &request->words, &facts);
+    const bool is_stream_put = facts.operation == OP_SEND && (facts.stream_flags & STREAM_RESULT);
+
+    if (peer >= facts.ranks) {
+        return;
+    }
+    if (!is_stream_put && facts.count > 0) {
+        matching_pair(monitors, comm->circle, &ours, request->event);
+    }
+    if (peer != comm->self) {
+        facts.overlapped = collective_on(monitors, comm_card(monitors, card, comm->offset, peer));
+    }
+    predict(monitors, card, &facts, request->event);
+}
+
 void calls_watch_start(struct card_watcher *watcher, uint32_t card, uint32_t controller)
 {
     struct monitors *const monitors = CONTAINER_OF(watcher, struct monitors, watcher);
     const struct controller *const caller =
         &monitors->cluster->cards[card]->controllers.each[controller];
     const struct call_words *const words = &caller->request.words;
-    const bool has_peers = words->operation >= OP_SEND && words->operation <= OP_ALLTOALL;
+    const bool has_peers = has_communicator(words->operation);
     const struct used_comm *const comm =
         has_peers ? circles_use(monitors, card, words->comm) : NULL;
     struct call_facts facts = {.operation = OP_NOP};
@@ -216,13 +202,11 @@ void calls_watch_start(struct card_watcher *watcher, uint32_t card, uint32_t con
     monitors->cards[card].running[controller] = facts;
     if (comm && is_collective(words->operation)) {
         watch_collective(monitors, card, &caller->request, comm, facts);
-        return;
+    } else if (comm) {
+        watch_send_or_recv(monitors, card, &caller->request, comm, facts);
+    } else {
+        predict(monitors, card, &facts, caller->request.event);
     }
-    if (comm && words->root < facts.ranks && words->root != comm->self) {
-        facts.overlapped =
-            collective_on(monitors, comm_card(monitors, card, comm->offset, words->root));
-    }
-    predict(monitors, card, &facts, caller->request.event);
 }
 
 void calls_watch_end(struct card_watcher *watcher, uint32_t card, uint32_t controller)

@@ -8,11 +8,6 @@
 #include "core/random.h"
 #include "sim/monitor/state.h"
 
-/* A rank cannot get further ahead than this, unless its peers never come. */
-enum {
-    MOST_OPEN_MEETINGS = 1024
-};
-
 uint32_t comm_card(const struct monitors *monitors, uint32_t card, uint32_t offset, uint32_t rank)
 {
     if (rank == word_of(monitors, card, (uint64_t)offset + COMM_LOCAL_RANK)) {
@@ -92,6 +87,7 @@ static void release_circle(struct monitors *monitors, struct circle *circle)
         drop_oldest_meeting(circle);
     }
     free(circle->meetings.items);
+    free(circle->unpaired.items);
     free(circle);
 }
 
@@ -164,7 +160,7 @@ static bool open_meeting(struct circle *circle)
 {
     const struct meeting meeting = {.host_flags = calloc(circle->size, sizeof(uint16_t))};
 
-    if (circle->meetings.count == MOST_OPEN_MEETINGS) {
+    if (circle->meetings.count == MOST_OPEN_CALLS) {
         drop_oldest_meeting(circle);
     }
     if (meeting.host_flags && ARRAY_ADD(&circle->meetings, meeting)) {

@@ -6,11 +6,22 @@
 #include "sim/cluster.h"
 #include "sim/monitor/monitors.h"
 
+/* A rank cannot get further ahead than this, unless its peers never come. */
+enum {
+    MOST_OPEN_CALLS = 1024
+};
+
+/* One card's part in a collective, or its send or recv. */
+struct party {
+    struct call_facts facts;
+    uint32_t card;
+    uint32_t alu_id;
+    uint32_t tag;
+};
+
 /* The nth collective of a communicator, while some of its ranks have yet to start it. */
 struct meeting {
-    struct call_facts facts; /* as the first to come has it */
-    uint32_t alu_id;
-    uint32_t first_card;
+    struct party first;
     picoseconds first_start;
     uint32_t arrived;
     bool is_mismatched;
@@ -27,6 +38,8 @@ struct circle {
     bool has_lost_member;
     uint64_t past_meetings;
     ARRAY_OF(struct meeting) meetings; /* oldest first */
+    ARRAY_OF(struct party) unpaired;   /* sends and recvs, likewise */
+    bool has_too_many_unpaired;
     bool has_joined[];
 };
 
@@ -93,6 +106,16 @@ uint32_t comm_card(const struct monitors *monitors, uint32_t card, uint32_t offs
 void calls_watch_start(struct card_watcher *watcher, uint32_t card, uint32_t controller);
 void calls_watch_end(struct card_watcher *watcher, uint32_t card, uint32_t controller);
 void monitors_predict(struct monitors *monitors, uint32_t card, errata_set faults, event_id cause);
+
+/* matching.c */
+
+/* Returns whether the two match, and reports it if not. */
+bool matching_check(const struct monitors *monitors, const struct party *ours,
+                    const struct party *theirs, event_id cause);
+
+/* Checks a send or recv against its other end, or keeps it until that comes. */
+void matching_pair(struct monitors *monitors, struct circle *circle, const struct party *ours,
+                   event_id cause);
 
 /* leftovers.c */
 void leftovers_check(struct monitors *monitors, uint32_t card, event_id cause);

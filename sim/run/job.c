@@ -1,5 +1,7 @@
 #include "sim/run/job.h"
 
+#include <string.h>
+
 const char *const function_names[] = {"sum", "max", NULL};
 const char *const placement_names[] = {"card", "host", "src-host", "dst-host", "mixed", NULL};
 const char *const type_names[] = {"float16", "float32", "float64", "int32", "int64", NULL};
@@ -62,4 +64,10 @@ const char *job_call_name(const struct job_call *call)
     const bool is_pair = call->operation == OP_SENDRECV && !call->has_peer;
 
     return is_pair ? "sendrecv" : operation_name(call->operation);
+}
+
+bool is_same_list(const struct rank_list *a, const struct rank_list *b)
+{
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->ranks, b->ranks, a->count * sizeof *a->ranks) == 0);
 }

@@ -51,6 +51,8 @@ struct rank_list {
     uint32_t count;
 };
 
+bool is_same_list(const struct rank_list *a, const struct rank_list *b);
+
 /* What can be seen of a rank, between two steps. */
 enum quantity {
     QUANTITY_WRONG,   /* wrong elements of the rank's latest call that has data */

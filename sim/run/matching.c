@@ -1,6 +1,4 @@
 /* Works out, before a run, who takes each step and which ranks' parts make one call. */
-#include <string.h>
-
 #include "core/random.h"
 #include "sim/run/trial.h"
 
@@ -24,13 +22,6 @@ static uint32_t comm_size(const struct trial *trial, const struct step *step)
 static uint32_t world_rank(const struct step *step, uint32_t rank)
 {
     return step->comm.count > 0 ? step->comm.ranks[rank] : rank;
-}
-
-bool is_same_comm(const struct step *a, const struct step *b)
-{
-    return a->comm.count == b->comm.count &&
-           (a->comm.count == 0 ||
-            memcmp(a->comm.ranks, b->comm.ranks, a->comm.count * sizeof *a->comm.ranks) == 0);
 }
 
 static void cast(struct trial *trial, uint32_t index, uint32_t rank)
@@ -69,7 +60,8 @@ static uint32_t find_counterpart(const struct trial *trial, uint32_t first, uint
     const struct step *const steps = trial->job->steps;
 
     for (uint32_t index = first; index < trial->job->step_count; index++) {
-        if (is_unmatched(trial, index, rank) && is_same_comm(&steps[first], &steps[index]) &&
+        if (is_unmatched(trial, index, rank) &&
+            is_same_list(&steps[first].comm, &steps[index].comm) &&
             meets(&steps[first].call, caller, &steps[index].call)) {
             return index;
         }

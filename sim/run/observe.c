@@ -37,6 +37,7 @@ static bool see_call(const struct trial *trial, uint32_t step,
         return false;
     }
     const struct part *const part = part_of(trial, call, rank);
+    const enum cclo_type type = trial->job->steps[call].call.type;
 
     if (expected->quantity != QUANTITY_ELEMENT) {
         *value = expected->quantity == QUANTITY_WRONG ? (double)part->wrong : part->timing.cycles;
@@ -46,7 +47,12 @@ static bool see_call(const struct trial *trial, uint32_t step,
         return false;
     }
     peek(trial, call, rank, part->result, expected->index, 1, &element);
-    *value = element_real(trial->job->steps[call].call.type, &element, 0);
+    *value = element_real(type, &element, 0);
+
+    /* An expected 0.1 means the nearest that the type has. */
+    if (!type_is_integer(type) && *value == type_round(type, expected->value)) {
+        *value = expected->value;
+    }
     return true;
 }
 

@@ -2,6 +2,8 @@
 #ifndef SIM_RUN_OUTCOME_H
 #define SIM_RUN_OUTCOME_H
 
+#include <math.h>
+
 #include "core/array.h"
 #include "model/errata/errata.h"
 #include "sim/findings.h"
@@ -18,6 +20,7 @@ enum run_status {
 struct rank_outcome {
     uint64_t wrong;  /* elements of results that are wrong, and of inputs that have changed */
     uint32_t cycles; /* of the last call */
+    bool was_killed; /* by a step */
     void *result;    /* its elements, if the job keeps them */
     uint64_t result_count;
 };
@@ -38,7 +41,10 @@ struct observation {
 
 static inline bool observation_agrees(const struct observation *observation)
 {
-    return observation->exists && observation->value == observation->expected->value;
+    const double found = observation->value;
+    const double expected = observation->expected->value;
+
+    return observation->exists && (found == expected || (isnan(found) && isnan(expected)));
 }
 
 struct outcome {

@@ -30,7 +30,8 @@ static enum cclo_status find_comm(const struct trial *trial, uint32_t index, uin
         return CCLO_OK;
     }
     for (uint32_t earlier = player->opened_at; earlier < index; earlier++) {
-        if (makes_call(trial, earlier, rank) && is_same_comm(&steps[earlier], &steps[index])) {
+        if (makes_call(trial, earlier, rank) &&
+            is_same_list(&steps[earlier].comm, &steps[index].comm)) {
             part->comm = part_of(trial, earlier, rank)->comm;
             return CCLO_OK;
         }
@@ -178,6 +179,7 @@ static enum cclo_status take_call(const struct trial *trial, struct host *host, 
     if (step->is_killed) {
         host_sleep(host, step->duration);
         host_kill(host);
+        trial->outcome->each[host->device.rank].was_killed = true;
     } else if (status == CCLO_OK || status == CCLO_CALL_FAILED) {
         note_ending(host, cclo, part);
         part->has_failed = status != CCLO_OK;

@@ -57,7 +57,6 @@ static inline struct part *part_of(const struct trial *trial, uint32_t step, uin
 
 /* matching.c: who takes each step, and which parts make one call. */
 void match_parts(struct trial *trial);
-bool is_same_comm(const struct step *a, const struct step *b);
 struct reference reference_of(const struct trial *trial, uint32_t step, uint32_t rank);
 struct shape shape_at(const struct trial *trial, uint32_t step, uint32_t rank);
 

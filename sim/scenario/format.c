@@ -105,12 +105,6 @@ const char *step_name(const struct step *step)
     return step->kind == STEP_CALL ? job_call_name(&step->call) : names[step->kind];
 }
 
-bool is_same_list(const struct rank_list *a, const struct rank_list *b)
-{
-    return a->count == b->count &&
-           (a->count == 0 || memcmp(a->ranks, b->ranks, a->count * sizeof *a->ranks) == 0);
-}
-
 enum state_key quantity_subject(enum quantity quantity)
 {
     if (quantity == QUANTITY_INBOUND || quantity == QUANTITY_OUTBOUND) {

@@ -40,8 +40,6 @@ enum step_key root_key(const struct job_call *call);
 
 const char *step_name(const struct step *step);
 
-bool is_same_list(const struct rank_list *a, const struct rank_list *b);
-
 /* An entry of `state` has a key for each enum quantity, and these. */
 enum state_key {
     STATE_RANK = QUANTITY_COUNT,

@@ -162,9 +162,32 @@ static void given_inputs_may_hold_anything(void **state)
     assert_int_equal(count_wrong_sums(1, NAN, 1), 1);
 }
 
+static void the_heap_reuses_gaps_and_never_overlaps(void **state)
+{
+    struct random random = random_from(2);
+    struct heap heap = {0};
+    uint64_t addresses[16] = {0};
+
+    (void)state;
+    for (int turn = 0; turn < 2000; turn++) {
+        uint64_t *const address = &addresses[random_below(&random, ARRAY_LENGTH(addresses))];
+
+        assert_true(*address == 0 || heap_release(&heap, *address) > 0);
+        assert_true(heap_allocate(&heap, 1 + random_below(&random, 12000), address));
+        assert_in_range(*address, 1, 2 * ARRAY_LENGTH(addresses) * 12 * KIB);
+        for (size_t index = 1; index < heap.allocations.count; index++) {
+            const struct allocation *const before = &heap.allocations.items[index - 1];
+
+            assert_true(before->start + before->bytes < heap.allocations.items[index].start);
+        }
+    }
+    heap_destroy(&heap);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_heap_reuses_gaps_and_never_overlaps),
         cmocka_unit_test(the_references_float16_agrees_with_the_cards),
         cmocka_unit_test(given_inputs_may_hold_anything),
         cmocka_unit_test(faulty_arithmetic_is_caught),

@@ -156,9 +156,14 @@ static void calls_that_do_not_match(void **state)
         const char *finding;
     } cases[] = {
         {"allreduce", "barrier", "hang", "its barrier meets allreduce on rank 0"},
-        {"bcast, count: 8", "bcast, count: 16", "hang", "has count 16, and rank 0's has 8"},
-        {"bcast, count: 8", "bcast, count: 8, root: 1", "ok", "has root 1, and rank 0's has 0"},
-        {"allreduce", "allreduce, dtype: int32", "wrong", "has ALU 2, and rank 0's has 0"},
+        {"bcast, count: 8", "bcast, count: 16", "hang", "has count 16, and rank 0's bcast has 8"},
+        {"bcast, count: 8", "bcast, count: 8, root: 1", "ok",
+         "has root 1, and rank 0's bcast has 0"},
+        {"allreduce", "allreduce, dtype: int32", "wrong",
+         "takes the sum of int32, and rank 0's the sum of float32"},
+        {"send, to: 1, count: 300", "recv, from: 0, count: 400", "wrong",
+         "its recv has count 400, and rank 0's send has 300"},
+        {"send, to: 1, count: 8", "recv, from: 0, count: 4, dtype: int64", "wrong", "count 4"},
     };
     char calls[256];
 
@@ -169,12 +174,6 @@ static void calls_that_do_not_match(void **state)
         assert_found(findings_of("ranks: 2", calls, cases[index].status), MONITOR_CALL_MISMATCH, 1,
                      cases[index].finding);
     }
-    assert_found(findings_of("ranks: 2",
-                             "{op: send, ranks: 0, to: 1, count: 300}, "
-                             "{op: recv, ranks: 1, from: 0, count: 400}",
-                             "wrong"),
-                 MONITOR_CALL_MISMATCH, 0,
-                 "send has 300 elements for rank 1, whose recv expects 400");
 }
 
 static void communicators_and_runs_are_kept_apart(void **state)
