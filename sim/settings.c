@@ -70,7 +70,7 @@ static const struct setting settings[] = {
     {TIMING("take_notification_cycles", firmware.take_notification), .most = MOST_CYCLES},
     {FABRIC("mtu_bytes", nic.mtu), .least = 256, .most = 4096, .is_power_of_two = true},
     {FABRIC("window_packets", nic.window), .least = 1, .most = 4096},
-    {FABRIC("send_queue_bytes", nic.send_bytes), .least = 8 * KIB, .most = 16 * MIB},
+    {FABRIC("send_queue_bytes", nic.send_bytes), .least = BURST_BYTES, .most = 16 * MIB},
     {FABRIC("link_megabits_per_second", link_megabits_per_second), .least = 100, .most = 10000000},
     {FABRIC("cable_delay_ps", cable_delay), .most = MOST_DELAY_PS},
     {FABRIC("switch_delay_ps", switch_delay), .most = MOST_DELAY_PS},

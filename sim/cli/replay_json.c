@@ -25,6 +25,9 @@ static void write_verdict(yajl_gen json, const struct replay_report *report,
         }
         yajl_gen_array_close(json);
     }
+    if (verdict->is_in_doubt) {
+        json_boolean(json, "in_doubt", true);
+    }
     if (verdict->cause) {
         json_string(json, "cause", verdict->cause);
     }
@@ -136,8 +139,8 @@ static void write_changes(yajl_gen json, const struct replay_outcome *outcome)
     json_number(json, "changed_cycle_counts", outcome->changed_durations);
     json_number(json, "changed_reply_count", outcome->changed_reply_count);
     json_array(json, "changed_replies");
-    for (size_t index = 0; index < replay_kept_replies(outcome); index++) {
-        write_reply(json, &outcome->changed_replies[index]);
+    for (size_t index = 0; index < outcome->kept_reply_count; index++) {
+        write_reply(json, &outcome->kept_replies[index]);
     }
     yajl_gen_array_close(json);
 }

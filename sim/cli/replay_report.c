@@ -53,7 +53,7 @@ struct error replay_describe_reply(const struct changed_reply *reply)
                   reply->subject, hex_digest(reply->new_value).text,
                   hex_digest(reply->old_value).text);
         break;
-    case REPLY_ENDED:
+    default:
         error_set(&text, "%s has ended, where it hung: the trace lacks what the program does next",
                   operation);
         break;
@@ -174,11 +174,19 @@ static void print_run(const struct replay_report *report, const struct replayed_
         printf("%s", present_words[now]);
         print_extent(report, &run->replayed);
         printf(" so far");
+    } else if (run->replayed.is_in_doubt) {
+        printf("%s", past_words[run->recorded.status]);
+        print_extent(report, &run->recorded);
+        printf(", and the trace cannot tell whether that is fixed%s",
+               now == TRACE_STATUS_HANG ? ": some ranks get further than it goes" : "");
     } else {
         printf("%s", past_words[run->recorded.status]);
         print_extent(report, &run->recorded);
         printf(", and %s", (now == run->recorded.status ? same_words : changed_words)[now]);
         print_extent(report, &run->replayed);
+        if (now == TRACE_STATUS_OK && run->recorded.status >= TRACE_STATUS_HANG) {
+            printf(", as far as its program got");
+        }
     }
     printf("\n");
     if (run->replayed.cause) {
@@ -208,13 +216,13 @@ static void print_replies(const struct replay_outcome *outcome)
         printf("%s changed %s could have altered the program:\n", grouped(count).text,
                count == 1 ? "reply" : "replies");
     }
-    for (size_t index = 0; index < replay_kept_replies(outcome); index++) {
-        const struct changed_reply *const reply = &outcome->changed_replies[index];
+    for (size_t index = 0; index < outcome->kept_reply_count; index++) {
+        const struct changed_reply *const reply = &outcome->kept_replies[index];
 
         printf("  rank %u, cycle %s: %s\n", reply->rank, grouped(reply->when).text,
                replay_describe_reply(reply).text);
     }
-    print_rest(count, CHANGED_REPLIES_KEPT);
+    print_rest(count, outcome->kept_reply_count);
     if (outcome->changed_durations > 0) {
         printf("%s read%s of the cycle counter gave another number\n",
                grouped(outcome->changed_durations).text, plural(outcome->changed_durations));

@@ -13,12 +13,6 @@ struct replay_report {
 /* Whether an exact replay matches, or all runs of a changed one are right. */
 bool replay_is_ok(const struct replay_report *report);
 
-/* How many of the changed replies the outcome holds. */
-static inline size_t replay_kept_replies(const struct replay_outcome *outcome)
-{
-    return min64(outcome->changed_reply_count, CHANGED_REPLIES_KEPT);
-}
-
 struct error replay_describe_reply(const struct changed_reply *reply);
 
 void replay_print_text(const struct replay_report *report);

@@ -86,10 +86,14 @@ bool cue_needs_program(const struct trace_event *cue)
 static void note_reply(struct stage *stage, struct changed_reply reply)
 {
     struct replay_outcome *const outcome = stage->outcome;
+    uint32_t of_its_kind = 0;
 
-    reply.when = cluster_cycle(stage->cluster);
-    if (outcome->changed_reply_count < CHANGED_REPLIES_KEPT) {
-        outcome->changed_replies[outcome->changed_reply_count] = reply;
+    for (uint32_t index = 0; index < outcome->kept_reply_count; index++) {
+        of_its_kind += outcome->kept_replies[index].kind == reply.kind;
+    }
+    if (of_its_kind < REPLIES_KEPT_PER_KIND) {
+        reply.when = cluster_cycle(stage->cluster);
+        outcome->kept_replies[outcome->kept_reply_count++] = reply;
     }
     outcome->changed_reply_count++;
 }
@@ -146,6 +150,7 @@ void cues_note_ended_calls(struct stage *stage)
                                                   .recorded_event = call->awaited,
                                                   .subject = call->event.call.operation,
                                                   .new_value = controller->result.return_code});
+                stage->lacks_requests = true;
                 call->awaited = 0;
             }
         }

@@ -8,7 +8,7 @@
 #include "traces/reader.h"
 
 enum {
-    CHANGED_REPLIES_KEPT = 8,
+    REPLIES_KEPT_PER_KIND = 4,
     WRONG_RESULTS_KEPT = 1000,
 };
 
@@ -33,9 +33,10 @@ struct replay_plan {
 struct run_verdict {
     bool is_known;
     enum trace_status status;
-    uint64_t *wrong; /* elements for each rank, or NULL for none */
-    char *cause;     /* of a fault that the replay found */
-    bool has_digest; /* a server has only one, for all its runs */
+    uint64_t *wrong;  /* elements for each rank, or NULL for none */
+    char *cause;      /* of a fault that the replay found */
+    bool is_in_doubt; /* the fault may be none: the trace lacks what it takes to tell */
+    bool has_digest;  /* a server has only one, for all its runs */
     uint64_t digest;
 };
 
@@ -71,6 +72,7 @@ enum reply_kind {
     REPLY_WORD,
     REPLY_MEMORY, /* the values are hashes */
     REPLY_ENDED,  /* a call that never did; the new value is its return code */
+    REPLY_KIND_COUNT,
 };
 
 /* An answer to the program that is not the recorded one. */
@@ -103,7 +105,8 @@ struct replay_outcome {
     struct findings findings;
 
     uint64_t changed_reply_count;
-    struct changed_reply changed_replies[CHANGED_REPLIES_KEPT];
+    uint32_t kept_reply_count;
+    struct changed_reply kept_replies[REPLY_KIND_COUNT * REPLIES_KEPT_PER_KIND];
     uint64_t changed_durations; /* reads of the cycle counter, which are not among those */
 };
 

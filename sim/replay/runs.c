@@ -11,6 +11,7 @@ static struct replayed_run *add_run(struct stage *stage, uint64_t number)
 {
     struct replay_outcome *const outcome = stage->outcome;
 
+    stage->lacks_requests = false;
     if (!ARRAY_ADD(&outcome->runs, (struct replayed_run){.number = number})) {
         stage->cluster->runtime.out_of_memory = true;
         return NULL;
@@ -37,6 +38,7 @@ static void fail(struct stage *stage, enum trace_status status, char *cause)
         free(run->replayed.cause);
         run->replayed.status = status;
         run->replayed.cause = cause;
+        run->replayed.is_in_doubt = status == TRACE_STATUS_HANG && stage->lacks_requests;
     } else {
         free(cause);
     }
@@ -71,17 +73,18 @@ void runs_add_wrong(struct stage *stage, const struct wrong_result *wrong)
 }
 
 /* What was wrong must not pass as right merely because the judge has not looked at it. */
-static void keep_doubt(struct stage *stage, const struct replayed_run *run)
+static void keep_doubt(struct stage *stage, struct replayed_run *run)
 {
     const uint64_t all = stage->listener.calls - stage->listener.judged;
     const uint64_t unjudged = all - min64(all, stage->earlier_unjudged);
     struct error cause;
 
     stage->earlier_unjudged = all;
-    if (run->recorded.status == TRACE_STATUS_WRONG && unjudged > 0) {
-        error_set(&cause, "nothing shows that it is right now: %s call%s cannot be judged",
-                  grouped(unjudged).text, plural(unjudged));
+    if (run->recorded.status == TRACE_STATUS_WRONG && run->replayed.status == TRACE_STATUS_OK &&
+        unjudged > 0) {
+        error_set(&cause, "%s call%s cannot be judged", grouped(unjudged).text, plural(unjudged));
         fail(stage, TRACE_STATUS_WRONG, strdup(cause.text));
+        run->replayed.is_in_doubt = true;
     }
 }
 

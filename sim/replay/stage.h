@@ -32,6 +32,7 @@ struct stage {
     struct replay_outcome *outcome;
     struct error *error;
     bool has_failed;
+    bool lacks_requests;   /* a program of this run has got further than it did in the recording */
     bool had_stalled;      /* the recording had, and no call has been started since */
     picoseconds last_time; /* that may be simulated */
 

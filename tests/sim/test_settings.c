@@ -1,0 +1,137 @@
+/* The named numbers of a cluster. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/settings.h"
+#include "tests/support/jobs.h"
+#include "tests/support/test.h"
+
+static struct trace_header header_with(const char *settings)
+{
+    return (struct trace_header){3, REAL_EXCHANGE_BYTES, 4000, settings};
+}
+
+static void what_is_written_reads_back(void **state)
+{
+    struct cluster_config config = cluster_default_config(3);
+    struct cluster_config read;
+    enum recorded_hosts hosts = HOSTS_LOCAL;
+    struct error error;
+
+    (void)state;
+    settings_use_profile(&config, PROFILE_IDEAL);
+    assert_true(settings_assign(&config, "cable_delay_ps=2K", &error));
+    config.card.stack = STACK_TCP;
+    config.card.no_payload = true;
+    config.card.revision = REVISION_A0BA7EA;
+    config.card.enacted = errata_enactable(REVISION_A0BA7EA);
+    char *const text = settings_write(&config, HOSTS_SOCKET);
+    const struct trace_header header = header_with(text);
+
+    assert_true(settings_read(&header, &read, &hosts, &error));
+    assert_int_equal(hosts, HOSTS_SOCKET);
+    assert_int_equal(read.card.enacted, config.card.enacted);
+    assert_int_equal(read.fabric.cable_delay, 2048);
+    assert_int_equal(read.card.timing.firmware.start_call, 0);
+    char *const again = settings_write(&read, hosts);
+
+    assert_string_equal(again, text);
+    free(text);
+    free(again);
+}
+
+static void a_missing_setting_takes_its_default(void **state)
+{
+    const struct trace_header header = header_with("window_packets=3");
+    struct cluster_config config;
+    enum recorded_hosts hosts = HOSTS_SOCKET;
+    struct error error;
+
+    (void)state;
+    assert_true(settings_read(&header, &config, &hosts, &error));
+    assert_int_equal(config.fabric.nic.window, 3);
+    assert_int_equal(config.fabric.nic.mtu, fabric_default_config().nic.mtu);
+    assert_int_equal(hosts, HOSTS_LOCAL);
+}
+
+static void bad_settings_are_refused(void **state)
+{
+    static const char *const cases[][2] = {
+        {"colour=red\n", "there is no setting 'colour'"},
+        {"mtu_bytes\n", "NAME=VALUE"},
+        {"mtu_bytes=1000\n", "a power of two from 256 to 4096"},
+        {"card_memory_bytes_per_cycle=0\n", "from 1 to 4096"},
+        {"cable_delay_ps=-1\n", "not '-1'"},
+        {"stack=carrier pigeon\n", "stack cannot be"},
+        {"enacted=ragged-segment\n", "only predicted"},
+        {"clock_period_ps=5000\n", "two clock periods"},
+    };
+    struct cluster_config config = cluster_default_config(2);
+    enum recorded_hosts hosts;
+    struct error error;
+
+    (void)state;
+    assert_false(settings_assign(&config, "no_payload=true", &error));
+    assert_false(settings_assign(&config, "window_packet=3", &error));
+    assert_contains(error.text, "the nearest is window_packets");
+    for (size_t index = 0; index < ARRAY_LENGTH(cases); index++) {
+        const struct trace_header header = header_with(cases[index][0]);
+
+        assert_false(settings_read(&header, &config, &hosts, &error));
+        assert_contains(error.text, cases[index][1]);
+    }
+    assert_false(settings_read(&(struct trace_header){2, 64, 4000, ""}, &config, &hosts, &error));
+    assert_false(settings_read(&(struct trace_header){2, 8192, 1, ""}, &config, &hosts, &error));
+}
+
+/* The error for a value that is out of range gives both ends of it. */
+static void set_to_an_end(struct cluster_config *config, const char *name, size_t length,
+                          bool is_upper)
+{
+    char assignment[80];
+    struct error error;
+
+    snprintf(assignment, sizeof assignment, "%.*s=x", (int)length, name);
+    assert_false(settings_assign(config, assignment, &error));
+    const char *const end = strstr(error.text, is_upper ? " to " : " from ");
+
+    if (end) {
+        snprintf(assignment, sizeof assignment, "%.*s=%llu", (int)length, name,
+                 strtoull(strchr(end + 1, ' '), NULL, 10));
+        assert_true(settings_assign(config, assignment, &error));
+    }
+}
+
+static void jobs_are_right_at_the_ends_of_every_range(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 1; seed <= seeds_to_try(60); seed++) {
+        struct test_job job = random_job(seed, 2);
+        struct random random = random_from(seed);
+        char *const text = settings_write(&job.cluster, HOSTS_LOCAL);
+
+        for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
+            const uint32_t choice = random_below(&random, 3);
+
+            if (choice < 2) {
+                set_to_an_end(&job.cluster, line, strcspn(line, "="), choice);
+            }
+        }
+        free(text);
+        job.barrier_between_calls = true;
+        assert_job_ok(&job);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_is_written_reads_back),
+        cmocka_unit_test(a_missing_setting_takes_its_default),
+        cmocka_unit_test(bad_settings_are_refused),
+        cmocka_unit_test(jobs_are_right_at_the_ends_of_every_range),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
