@@ -3,7 +3,9 @@
 
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_logs.h"
+#include "sim/cli/explain_trace.h"
 #include "sim/cli/options.h"
+#include "traces/reader.h"
 
 static const char USAGE[] =
     "usage: cclosim explain LOG... [OPTIONS]\n"
@@ -58,7 +60,7 @@ static enum exit_status read_and_explain(const struct word_list *paths,
     return status;
 }
 
-enum exit_status explain_command(int argc, char **argv)
+static enum exit_status explain_logs_command(int argc, char **argv)
 {
     struct word_list paths = {0};
     struct question question = {0};
@@ -86,4 +88,14 @@ enum exit_status explain_command(int argc, char **argv)
     }
     free(paths.words);
     return status;
+}
+
+enum exit_status explain_command(int argc, char **argv)
+{
+    for (int index = 0; index < argc; index++) {
+        if (is_trace_file(argv[index])) {
+            return explain_trace_command(argc, argv);
+        }
+    }
+    return explain_logs_command(argc, argv);
 }

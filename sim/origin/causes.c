@@ -1,0 +1,85 @@
+#include "sim/origin/causes.h"
+
+#include "sim/origin/scan.h"
+#include "sim/replay/replay.h"
+#include "traces/line.h"
+
+struct collector {
+    const struct trace_header *header;
+    event_id first;
+    struct origin *origin;
+};
+
+static bool visit(void *context, const struct trace_event *event, const struct trace_state *state,
+                  struct error *error)
+{
+    const struct collector *const collector = context;
+    struct origin *const origin = collector->origin;
+
+    if (event->kind != TRACE_ERRATUM && event->kind != TRACE_FINDING) {
+        return true;
+    }
+    struct description text = {""};
+    enum erratum erratum = 0;
+    struct error unknown; /* a later version may know more errata */
+
+    line_add_text(&text, event->data, event->data_bytes);
+    if (event->kind == TRACE_ERRATUM) {
+        if (state->ranks[event->rank].run == origin->run &&
+            erratum_parse(text.text, &erratum, &unknown)) {
+            origin->predicted |= erratum_bit(erratum);
+        }
+        return true;
+    }
+    if (event->id < collector->first || event->finding.monitor >= MONITOR_COUNT) {
+        return true;
+    }
+    const struct finding finding =
+        finding_of((enum monitor)event->finding.monitor, event->rank,
+                   trace_cycle(collector->header, event->time), text.text);
+
+    return findings_add(&origin->findings, &finding) || FAIL(error, "out of memory");
+}
+
+bool causes_collect(const char *path, const struct trace_header *header, event_id first,
+                    event_id last, struct origin *origin, struct error *error)
+{
+    return scan_trace(path, 1, last, visit, &(struct collector){header, first, origin}, error);
+}
+
+static bool is_right_without(const char *path, uint64_t run, enum erratum erratum)
+{
+    struct error ignored;
+    struct trace_reader *const reader = trace_reader_open(path, &ignored);
+    struct replay_plan plan;
+    struct replay_outcome outcome = {0};
+    bool is_right = false;
+
+    if (!reader) {
+        return false;
+    }
+    if (replay_plan(&plan, reader, path, &ignored)) {
+        plan.mode = REPLAY_CHANGED;
+        plan.config.card.enacted &= ~erratum_bit(erratum);
+        const size_t runs = replay(&plan, &outcome, &ignored) ? outcome.runs.count : 0;
+
+        for (size_t index = 0; index < runs; index++) {
+            const struct replayed_run *const replayed = &outcome.runs.items[index];
+
+            is_right |= replayed->number == run &&
+                        replayed->replayed.status == TRACE_STATUS_OK;
+        }
+    }
+    replay_outcome_destroy(&outcome);
+    trace_reader_close(reader);
+    return is_right;
+}
+
+void causes_confirm(const char *path, struct origin *origin)
+{
+    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
+        if (errata_has(origin->suspects, erratum) && is_right_without(path, origin->run, erratum)) {
+            origin->causes |= erratum_bit(erratum);
+        }
+    }
+}
