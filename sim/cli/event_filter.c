@@ -182,22 +182,28 @@ void event_filter_skip(const struct event_filter *filter, struct trace_reader *r
     }
 }
 
+bool event_filter_passes(struct event_filter *filter, const struct trace_reader *reader,
+                         const struct trace_event *event)
+{
+    const bool has_rank = event->rank != NO_RANK;
+
+    if (event->kind == TRACE_PROGRAM) {
+        filter->rank_runs[event->rank] = event->program.run;
+    }
+    filter->event_run = has_rank ? filter->rank_runs[event->rank] : trace_reader_extent(reader).run;
+    return event->time >= filter->first && event->time <= filter->last &&
+           filter->has_kind[event->kind] &&
+           (filter->has_all_ranks || (has_rank && filter->has_rank[event->rank])) &&
+           (filter->run == 0 || filter->run == filter->event_run);
+}
+
 const struct trace_event *event_filter_next(struct event_filter *filter,
                                             struct trace_reader *reader)
 {
     const struct trace_event *event = NULL;
 
     while ((event = trace_reader_next(reader)) && event->time <= filter->last) {
-        const bool has_rank = event->rank != NO_RANK;
-
-        if (event->kind == TRACE_PROGRAM) {
-            filter->rank_runs[event->rank] = event->program.run;
-        }
-        filter->event_run =
-            has_rank ? filter->rank_runs[event->rank] : trace_reader_extent(reader).run;
-        if (event->time >= filter->first && filter->has_kind[event->kind] &&
-            (filter->has_all_ranks || (has_rank && filter->has_rank[event->rank])) &&
-            (filter->run == 0 || filter->run == filter->event_run)) {
+        if (event_filter_passes(filter, reader, event)) {
             return event;
         }
     }

@@ -1,4 +1,4 @@
-/* Which events `cclosim show` lists. */
+/* Which events `cclosim show` lists, and `cclosim export` writes. */
 #ifndef SIM_CLI_EVENT_FILTER_H
 #define SIM_CLI_EVENT_FILTER_H
 
@@ -31,6 +31,10 @@ bool event_filter_init(struct event_filter *filter, const struct filter_options 
 
 /* Saves decoding the start of the trace, if none of it passes. `event_run` is then not known. */
 void event_filter_skip(const struct event_filter *filter, struct trace_reader *reader);
+
+/* For those who need the other events too. Give it every event that the reader gives. */
+bool event_filter_passes(struct event_filter *filter, const struct trace_reader *reader,
+                         const struct trace_event *event);
 
 /* The next event that passes, or NULL. */
 const struct trace_event *event_filter_next(struct event_filter *filter,
