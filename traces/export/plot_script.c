@@ -1,0 +1,273 @@
+#include "traces/export/plot_script.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* Sizes are in pixels, or in characters for text. */
+struct layout {
+    const char *terminal;
+    const char *options;
+    int width;
+    int left;
+    int right;
+    int head; /* the title, and the names of runs */
+    int sequences;
+    int gap;
+    int occupancy;
+    int between; /* ranks */
+    int foot;
+    int label_width;
+};
+
+static const struct layout layouts[] = {
+    [PLOT_SVG] = {"svg", "font 'sans,13' background 'white'", 1200, 90, 210, 70, 170, 12, 60, 30,
+                  75, 85},
+    [PLOT_PNG] = {"pngcairo", "font 'sans,10'", 1200, 90, 210, 70, 170, 12, 60, 30, 75, 85},
+    [PLOT_TEXT] = {"dumb", "nofeed", 100, 12, 27, 5, 10, 2, 3, 3, 4, 14},
+};
+
+struct canvas {
+    FILE *out;
+    const struct plot *plot;
+    const struct layout *layout;
+    bool is_text;
+    int height;
+    int top;        /* of what is drawn next, from the bottom */
+    uint32_t block; /* of the data */
+};
+
+void plot_write_data(FILE *out, const struct plot *plot)
+{
+    fprintf(out, "# A block for each series. A line has a cycle, and the value from then on.\n");
+    for (uint32_t panel = 0; panel < plot->panel_count; panel++) {
+        for (uint32_t index = 0; index < plot->panels[panel].series_count; index++) {
+            const struct plot_series *const series = &plot->panels[panel].series[index];
+
+            fprintf(out, "# rank %u: %s\n", series->level->rank, level_name(series->level).text);
+            for (uint32_t point = 0; point < series->count; point++) {
+                fprintf(out, "%" PRIu64 " %u\n", series->points[point].at,
+                        series->points[point].value);
+            }
+            fprintf(out, "%" PRIu64 " %u\n\n\n", plot->last,
+                    series->points[series->count - 1].value);
+        }
+    }
+}
+
+/* For the inside of double quotes, where gnuplot would run what stands between backticks. */
+static void put_escaped(FILE *out, const char *text)
+{
+    for (; *text; text++) {
+        const unsigned char byte = (unsigned char)*text;
+
+        if (isalnum(byte) || strchr(" .,:;/()_-", byte)) {
+            fputc(byte, out);
+        } else {
+            /* A digit that follows must not be taken for part of the escape. */
+            fprintf(out, "\\%03o%s", byte, isdigit((unsigned char)text[1]) ? "\".\"" : "");
+        }
+    }
+}
+
+static void put_caption(const struct canvas *canvas, const char *text, int y)
+{
+    struct description harmless = {""};
+
+    line_add_text(&harmless, (const uint8_t *)text, strlen(text));
+    fprintf(canvas->out, "set label \"");
+    put_escaped(canvas->out, harmless.text);
+    fprintf(canvas->out, "\" at screen 0.01, screen %d.0/%d left\n", y, canvas->height);
+}
+
+static void put_preamble(const struct canvas *canvas, const struct plot_script *script)
+{
+    const struct layout *const layout = canvas->layout;
+    const struct plot *const plot = canvas->plot;
+    FILE *const out = canvas->out;
+
+    fprintf(out, "# Run it in this directory: gnuplot THIS_FILE > PICTURE\n");
+    if (script->data_name) {
+        /* The ./ keeps a name that starts with < from being run as a command. */
+        fprintf(out, "data = \"./");
+        put_escaped(out, script->data_name);
+        fprintf(out, "\"\n");
+    } else {
+        fprintf(out, "$data << END\n");
+        plot_write_data(out, plot);
+        fprintf(out, "END\ndata = '$data'\n");
+    }
+    fprintf(out, "set terminal %s size %d,%d noenhanced %s\n", layout->terminal, layout->width,
+            canvas->height, layout->options);
+    fprintf(out, "set lmargin at screen %d.0/%d\nset rmargin at screen 1-%d.0/%d\n", layout->left,
+            layout->width, layout->right, layout->width);
+    fprintf(out, "set xrange [%" PRIu64 ".0:%" PRIu64 ".0]\n", plot->first,
+            plot->last + (plot->last == plot->first));
+    fprintf(out, "set border 3\nset tics nomirror %s\nset format y '%%.0f'\n",
+            canvas->is_text ? "in" : "out");
+    fprintf(out, "set key at graph 1.02, graph 1 left top Left reverse samplen 2\n");
+    fprintf(out, "set multiplot\n");
+    put_caption(canvas, script->title, canvas->height - layout->head / 4);
+    if (plot_note(plot).text[0]) {
+        put_caption(canvas, plot_note(plot).text, layout->foot / 6);
+    }
+}
+
+/* A name that would run into another goes a row higher, or is left out. */
+static void name_runs(const struct canvas *canvas)
+{
+    const struct layout *const layout = canvas->layout;
+    const struct plot *const plot = canvas->plot;
+    const cycle room =
+        (plot->last - plot->first) /
+        (cycle)((layout->width - layout->left - layout->right) / layout->label_width);
+    cycle free_from[2] = {0};
+
+    for (uint32_t index = 0; index < plot->runs.count; index++) {
+        const struct plot_mark *const run = &plot->runs.each[index];
+        const int row = run->at < free_from[0];
+
+        if (run->at >= free_from[row]) {
+            fprintf(canvas->out,
+                    "set label 'run %" PRIu64 "%s%s' at %" PRIu64 ".0, graph 1 offset 0,%d front\n",
+                    run->run, run->remark ? ": " : "", run->remark ? run->remark : "", run->at,
+                    row + 1);
+            free_from[row] = run->at + room;
+        }
+    }
+}
+
+static void put_lines(const struct canvas *canvas, const struct plot_marks *marks)
+{
+    for (uint32_t index = 0; index < marks->count; index++) {
+        const struct plot_mark *const mark = &marks->each[index];
+        const char *style = mark->is_reprogramming ? "lc '#cc0000' dt 2" : "lc '#777777' dt 3";
+
+        if (mark->run != 0) {
+            style = "lc 'black'";
+        } else if (canvas->is_text) {
+            fprintf(canvas->out, "set label '%c' at %" PRIu64 ".0, graph 1 front\n",
+                    mark->is_reprogramming ? 'P' : 'r', mark->at);
+            continue;
+        }
+        fprintf(canvas->out,
+                "set arrow from %" PRIu64 ".0, graph 0 to %" PRIu64 ".0, graph 1 nohead %s\n",
+                mark->at, mark->at, style);
+    }
+}
+
+static uint32_t peak_of(const struct plot_series *series, uint32_t count)
+{
+    uint32_t peak = 1;
+
+    for (uint32_t index = 0; index < count; index++) {
+        for (uint32_t point = 0; point < series[index].count; point++) {
+            peak = max32(peak, series[index].points[point].value);
+        }
+    }
+    return peak;
+}
+
+static void begin_graph(struct canvas *canvas, const struct plot_panel *panel, int height,
+                        uint32_t peak, uint32_t tics)
+{
+    fprintf(canvas->out, "set tmargin at screen %d.0/%d\nset bmargin at screen %d.0/%d\n",
+            canvas->top, canvas->height, canvas->top - height, canvas->height);
+    canvas->top -= height;
+    fprintf(canvas->out, "set yrange [0:%u.0*%s]\nset ytics %" PRIu64 ".0\n", peak,
+            canvas->is_text ? "1" : "1.05", divide_up(peak, tics));
+    put_lines(canvas, &canvas->plot->runs);
+    put_lines(canvas, &panel->resets);
+}
+
+static void end_graph(struct canvas *canvas, int gap)
+{
+    fprintf(canvas->out, "\nunset label\nunset arrow\nunset xlabel\n");
+    canvas->top -= gap;
+}
+
+/* A peer has one colour, and inbound is wide and pale, so both show where they run together. */
+static void put_sequence(const struct canvas *canvas, const struct plot_panel *panel,
+                         uint32_t index)
+{
+    static const char *const colours[PLOT_SEQUENCES] = {"0072b2", "d55e00", "009e73", "cc79a7",
+                                                        "e69f00", "56b4e9", "7a4fb5", "444444"};
+    const struct level *const level = panel->series[index].level;
+    const bool is_inbound = level->kind == LEVEL_INBOUND;
+    uint32_t first = 1;
+
+    while (panel->series[first].level->peer != level->peer) {
+        first++;
+    }
+    fprintf(canvas->out, "    data index %u with steps lw %s lc '#%s%s' title '%s', \\\n",
+            canvas->block + index, is_inbound ? "5" : "1.5", is_inbound ? "a0" : "",
+            colours[first - 1], level_name(level).text);
+}
+
+static void put_sequences(struct canvas *canvas, const struct plot_panel *panel)
+{
+    FILE *const out = canvas->out;
+
+    fprintf(out, "\n# Rank %u\nset format x ''\n", panel->rank);
+    begin_graph(canvas, panel, canvas->layout->sequences,
+                peak_of(panel->series + 1, panel->series_count - 1), canvas->is_text ? 2 : 4);
+    if (canvas->is_text) {
+        fprintf(out, "set label 'rank %u' at screen 0, graph 0.75\n", panel->rank);
+    } else {
+        fprintf(out, "set ylabel 'rank %u: sequence number'\n", panel->rank);
+    }
+    fprintf(out, "plot \\\n");
+    for (uint32_t index = 1; index < panel->series_count; index++) {
+        put_sequence(canvas, panel, index);
+    }
+    fprintf(out, "    -1 notitle");
+    end_graph(canvas, canvas->layout->gap);
+}
+
+static void put_occupancy(struct canvas *canvas, const struct plot_panel *panel, bool is_last)
+{
+    FILE *const out = canvas->out;
+
+    begin_graph(canvas, panel, canvas->layout->occupancy, peak_of(panel->series, 1),
+                canvas->is_text ? 1 : 2);
+    if (is_last) {
+        fprintf(out, "set format x '%%.0f'\nset xlabel 'cycle%s'\n",
+                canvas->is_text ? " (r: soft reset, P: reprogramming)" : "");
+    }
+    fprintf(out, "unset ylabel\nplot data index %u with ", canvas->block);
+    if (canvas->is_text) {
+        fprintf(out, "steps title 'rx buffers in use'");
+    } else {
+        fprintf(out, "steps lc '#555555' title 'rx buffers in use', \\\n"
+                     "    -1 lc '#777777' dt 3 title 'soft reset', \\\n"
+                     "    -1 lc '#cc0000' dt 2 title 'reprogramming'");
+    }
+    end_graph(canvas, canvas->layout->between);
+}
+
+void plot_write_script(FILE *out, const struct plot *plot, const struct plot_script *script)
+{
+    const struct layout *const layout = &layouts[script->terminal];
+    const int panel_height = layout->sequences + layout->gap + layout->occupancy + layout->between;
+    struct canvas canvas = {
+        .out = out,
+        .plot = plot,
+        .layout = layout,
+        .is_text = script->terminal == PLOT_TEXT,
+        .height =
+            layout->head + (int)plot->panel_count * panel_height - layout->between + layout->foot,
+    };
+
+    canvas.top = canvas.height - layout->head;
+    put_preamble(&canvas, script);
+    name_runs(&canvas);
+    for (uint32_t index = 0; index < plot->panel_count; index++) {
+        put_sequences(&canvas, &plot->panels[index]);
+        put_occupancy(&canvas, &plot->panels[index], index + 1 == plot->panel_count);
+        canvas.block += plot->panels[index].series_count;
+    }
+    fprintf(out, "unset multiplot\n");
+    if (canvas.is_text) {
+        fprintf(out, "set print '-'\nprint '' # ends the last line\n");
+    }
+}
