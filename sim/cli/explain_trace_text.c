@@ -1,6 +1,7 @@
 /* What `explain` found in a trace, on about one screen. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/text.h"
 #include "sim/cli/explain_trace_report.h"
@@ -44,6 +45,20 @@ static char mark_of(const struct trail *trail, size_t index)
     return trail->leads.items[index].is_astray ? '!' : ' ';
 }
 
+static const char *preface_of(enum lead_kind kind)
+{
+    switch (kind) {
+    case LEAD_MOVE:
+        return "";
+    case LEAD_MISSED:
+        return "  instead, ";
+    case LEAD_CLOBBER:
+        return "  written over it: ";
+    default:
+        return "  ";
+    }
+}
+
 static void print_lead(const struct trail *trail, size_t index, const struct trace_header *header)
 {
     const struct lead *const lead = &trail->leads.items[index];
@@ -54,9 +69,8 @@ static void print_lead(const struct trail *trail, size_t index, const struct tra
         snprintf(id.text, sizeof id.text, "#%" PRIu64, lead->event);
         when = grouped(trace_cycle(header, lead->time));
     }
-    printf(COLUMNS "%s%s%s\n", mark_of(trail, index), id.text, grouped(lead->rank).text, when.text,
-           lead->kind == LEAD_MOVE ? "" : "  ", lead->kind == LEAD_MISSED ? "instead, " : "",
-           lead->text);
+    printf(COLUMNS "%s%s\n", mark_of(trail, index), id.text, grouped(lead->rank).text, when.text,
+           preface_of(lead->kind), lead->text);
 }
 
 static bool is_near(size_t index, size_t other)
@@ -118,6 +132,15 @@ static void print_blame(const struct origin *origin, const struct trace_header *
     }
 }
 
+static void print_hang(const struct origin *origin)
+{
+    const struct recorded_stall *const stall = &origin->survey.stall;
+    const char *const last_break = strrchr(stall->explanation, '\n');
+
+    printf("Run %" PRIu64 " (#%" PRIu64 "): %s%s", origin->run, stall->id, stall->explanation,
+           last_break && last_break[1] == '\0' ? "" : "\n");
+}
+
 static void print_findings(const struct findings *findings)
 {
     const size_t shown = min64(findings->kept.count, FINDINGS_SHOWN);
@@ -151,20 +174,21 @@ static void print_errata(const char *heading, errata_set set, bool in_full)
 
 static void print_causes(const struct origin *origin)
 {
-    print_errata("The run is right when it is replayed without:", origin->causes, true);
-    if (origin_is_wrong(origin)) {
-        print_errata("Enacted in this run, though no replay without just one of these is right:",
-                     origin->suspects & ~origin->causes, !origin->causes);
-    } else {
-        print_errata("Enacted in this run:", origin->suspects, false);
-    }
+    const bool are_suspects = origin_is_wrong(origin) && !origin->causes;
+
+    print_errata(origin->are_causes_joint
+                     ? "Replayed without all of these errata, the run is right:"
+                     : "Replayed without any one of these errata, the run is right:",
+                 origin->causes, true);
+    print_errata(are_suspects ? "Suspects, enacted in this run, but not confirmed by a replay:"
+                              : "Also enacted in this run:",
+                 origin->suspects & ~origin->causes, are_suspects);
     print_errata("Predicted for real cards, but not enacted here:",
                  origin->predicted & ~origin->suspects, false);
 }
 
 void origin_print_text(const struct origin *origin, const struct trace_header *header)
 {
-    const struct recorded_stall *const stall = &origin->survey.stall;
 
     switch (origin->subject) {
     case SUBJECT_NOTHING:
@@ -177,8 +201,7 @@ void origin_print_text(const struct origin *origin, const struct trace_header *h
         print_blame(origin, header);
         break;
     case SUBJECT_HANG:
-        printf("Run %" PRIu64 " hangs at cycle %s (#%" PRIu64 "):\n%s\n", origin->run,
-               grouped(trace_cycle(header, stall->time)).text, stall->id, stall->explanation);
+        print_hang(origin);
         break;
     case SUBJECT_FAILURE:
         printf("Run %" PRIu64 " has the verdict \"%s\", but no wrong element or hang to follow.\n",

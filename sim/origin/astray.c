@@ -76,10 +76,9 @@ static bool blame_answer(struct walk *walk, const struct sought *sought, uint32_
 
     if (!is_same_place(written, offer->to)) {
         blame(walk, lead, STRENGTH_FAULT,
-              "it writes to rank %u's %s memory at 0x%" PRIx64 ", although rank %u had offered %s "
-              "memory at 0x%" PRIx64 " (#%" PRIu64 ")",
-              sought->part->rank, written.host ? "host" : "card", written.address,
-              sought->part->rank, offer->to.host ? "host" : "card", offer->to.address, offer->id);
+              "it writes to rank %u's %s, although that rank had offered %s (#%" PRIu64 ")",
+              sought->part->rank, location_text(written).text, location_text(offer->to).text,
+              offer->id);
     } else if (write_covers(write, sought->location)) {
         blame(walk, sought->reader, STRENGTH_FAULT,
               "%s is used before rank %u's write to it has arrived (#%" PRIu64 ")",
@@ -239,11 +238,11 @@ void check_landing(struct walk *walk, const struct reading *reading, const struc
         const struct past_move *const move = history_mover(history, write);
 
         if (offset < past->rx_buffer_bytes) {
-            blame_clobber(walk, reading->lead, write, place.address, strength);
+            blame_clobber(walk, sender, write, place.address, strength);
             return;
         }
         if (move) {
-            add_move_lead(walk, LEAD_CLOBBER, reading->lead, move,
+            add_move_lead(walk, LEAD_CLOBBER, sender, move,
                           element_written(walk, write, place.address));
         }
         blame_overrun(walk, sender, landing, place.address, strength);

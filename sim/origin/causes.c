@@ -47,7 +47,7 @@ bool causes_collect(const char *path, const struct trace_header *header, event_i
     return scan_trace(path, 1, last, visit, &(struct collector){header, first, origin}, error);
 }
 
-static bool is_right_without(const char *path, uint64_t run, enum erratum erratum)
+static bool is_right_without(const char *path, uint64_t run, errata_set without)
 {
     struct error ignored;
     struct trace_reader *const reader = trace_reader_open(path, &ignored);
@@ -60,14 +60,13 @@ static bool is_right_without(const char *path, uint64_t run, enum erratum erratu
     }
     if (replay_plan(&plan, reader, path, &ignored)) {
         plan.mode = REPLAY_CHANGED;
-        plan.config.card.enacted &= ~erratum_bit(erratum);
+        plan.config.card.enacted &= ~without;
         const size_t runs = replay(&plan, &outcome, &ignored) ? outcome.runs.count : 0;
 
         for (size_t index = 0; index < runs; index++) {
             const struct replayed_run *const replayed = &outcome.runs.items[index];
 
-            is_right |= replayed->number == run &&
-                        replayed->replayed.status == TRACE_STATUS_OK;
+            is_right |= replayed->number == run && replayed->replayed.status == TRACE_STATUS_OK;
         }
     }
     replay_outcome_destroy(&outcome);
@@ -75,11 +74,34 @@ static bool is_right_without(const char *path, uint64_t run, enum erratum erratu
     return is_right;
 }
 
+/* Switches all off, and then each on again that does no harm. One may make another harmless. */
+static errata_set joint_causes(const char *path, const struct origin *origin)
+{
+    errata_set off = is_right_without(path, origin->run, origin->suspects) ? origin->suspects : 0;
+
+    for (errata_set before = 0; before != off;) {
+        before = off;
+        for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
+            const errata_set others = off & ~erratum_bit(erratum);
+
+            if (others != off && is_right_without(path, origin->run, others)) {
+                off = others;
+            }
+        }
+    }
+    return off;
+}
+
 void causes_confirm(const char *path, struct origin *origin)
 {
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        if (errata_has(origin->suspects, erratum) && is_right_without(path, origin->run, erratum)) {
+        if (errata_has(origin->suspects, erratum) &&
+            is_right_without(path, origin->run, erratum_bit(erratum))) {
             origin->causes |= erratum_bit(erratum);
         }
+    }
+    if (origin->suspects && !origin->causes) {
+        origin->causes = joint_causes(path, origin);
+        origin->are_causes_joint = origin->causes != 0;
     }
 }

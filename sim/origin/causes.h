@@ -8,7 +8,7 @@
 bool causes_collect(const char *path, const struct trace_header *header, event_id first,
                     event_id last, struct origin *origin, struct error *error);
 
-/* Replays the trace without each suspect in turn. One whose replay fails stays a suspect. */
+/* Replays the trace without its suspects. If a replay fails, they stay suspects. */
 void causes_confirm(const char *path, struct origin *origin);
 
 #endif

@@ -97,18 +97,20 @@ void check_all_contributed(struct walk *walk)
     }
 }
 
-static bool is_same_call(const struct job_call *a, const struct job_call *b)
+/* With operands of mixed types, a call's words do not tell. */
+static bool has_same_type(const struct call_part *a, const struct call_part *b)
 {
-    return a->operation == b->operation && a->root == b->root && a->count == b->count &&
-           a->function == b->function && a->compress == b->compress;
+    return !a->share.can_be_judged || !b->share.can_be_judged ||
+           a->share.call.type == b->share.call.type;
 }
 
-/* Ranks may keep their buffers in different types, as long as the ALU's is the same. */
-static bool matches(const struct call_part *a, const struct call_part *b)
+static bool matches(const struct call_part *one, const struct call_part *other)
 {
-    return is_same_call(&a->share.call, &b->share.call) &&
-           (!a->share.can_be_judged || !b->share.can_be_judged ||
-            a->share.call.type == b->share.call.type);
+    const struct job_call *const a = &one->share.call;
+    const struct job_call *const b = &other->share.call;
+
+    return a->operation == b->operation && a->root == b->root && a->count == b->count &&
+           a->function == b->function && a->compress == b->compress && has_same_type(one, other);
 }
 
 static struct description call_text(const struct call_part *part)
@@ -128,35 +130,40 @@ static struct description call_text(const struct call_part *part)
     return line;
 }
 
-static void blame_mismatch(struct walk *walk, uint32_t lead, const struct call_part *other)
+static struct description mismatch_text(const struct call_part *other, const struct call_part *own)
+{
+    struct description line = {""};
+
+    line_add(&line, "the calls do not match: rank %u's is %s, and rank %u's is %s", other->rank,
+             call_text(other).text, own->rank, call_text(own).text);
+    return line;
+}
+
+void check_reduction(struct walk *walk, uint32_t lead, const struct call_part *part)
 {
     const struct call_part *const own = walk->start->part;
 
-    blame(walk, lead, STRENGTH_MISMATCH,
-          "the calls do not match: rank %u's is %s, and rank %u's is %s", other->rank,
-          call_text(other).text, own->rank, call_text(own).text);
+    if (part->share.call.function != own->share.call.function || !has_same_type(part, own)) {
+        blame(walk, lead, STRENGTH_MISMATCH, "%s", mismatch_text(part, own).text);
+    }
 }
 
-/* A rank whose call differs matters if one of its moves is on the trail, or if that is astray. */
 void check_parts_match(struct walk *walk)
 {
     const struct call_part *const own = walk->start->part;
     const struct trail *const trail = walk->trail;
+    const struct error symptom = trail->why;
 
-    for (uint32_t member = 0; trail->is_astray && member < own->share.party.size; member++) {
+    if (walk->strength == STRENGTH_MISMATCH || !(trail->is_astray || walk->start->is_wrong)) {
+        return;
+    }
+    for (uint32_t member = 0; member < own->share.party.size; member++) {
         const struct call_part *const other = walk->start->party[member];
 
         if (other && !matches(own, other)) {
-            blame_mismatch(walk, trail->bad_lead, other);
+            blame(walk, trail->bad_lead, STRENGTH_MISMATCH, "%s%s%s", symptom.text,
+                  trail->is_astray ? "; " : "", mismatch_text(other, own).text);
             return;
-        }
-    }
-    for (uint32_t index = 0; index < trail->leads.count; index++) {
-        const struct lead *const lead = &trail->leads.items[index];
-        const struct call_part *const other = walk->part_of_rank[lead->rank];
-
-        if (lead->kind == LEAD_MOVE && other && !matches(own, other)) {
-            blame_mismatch(walk, index, other);
         }
     }
 }

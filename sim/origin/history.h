@@ -114,6 +114,11 @@ static inline bool is_local_memory(uint64_t place)
     return place == TRACE_CARD_MEMORY || place == TRACE_HOST_MEMORY;
 }
 
+static inline bool move_reduces(const struct past_move *move)
+{
+    return move->places[SIDE_OP0] != TRACE_NOWHERE && move->places[SIDE_OP1] != TRACE_NOWHERE;
+}
+
 /* Where one side of a move has an element, if that side is in some memory. */
 static inline struct location move_location(const struct past_move *move, enum move_side side,
                                             uint64_t element)

@@ -89,7 +89,7 @@ uint32_t add_move_lead(struct walk *walk, enum lead_kind kind, uint32_t parent,
     const bool has_op0 = move->places[SIDE_OP0] != TRACE_NOWHERE;
     struct description line = {""};
 
-    if (has_op0 && move->places[SIDE_OP1] != TRACE_NOWHERE) {
+    if (move_reduces(move)) {
         line_add(&line, "the %s of ", move->alu < ALU_MAX_FLOAT32 ? "sum" : "max");
         add_side(&line, move, SIDE_OP0, element);
         line_add(&line, " and ");

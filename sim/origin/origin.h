@@ -38,6 +38,7 @@ struct origin {
     errata_set predicted;     /* in the run, up to there */
     errata_set suspects;      /* those of them that the cards had */
     errata_set causes;        /* those of the suspects without which the run is right */
+    bool are_causes_joint;    /* it takes all of them off, and not just any one */
 };
 
 /*

@@ -111,10 +111,8 @@ static bool add_stall(const struct surveyor *surveyor, const struct trace_event 
     struct recorded_stall *const stall = &surveyor->survey->stall;
 
     if (!stall->id) {
-        *stall = (struct recorded_stall){
-            event->id,   surveyor->run_start,
-            0,           surveyor->run,
-            event->time, trace_harmless_text(event->data, event->data_bytes)};
+        *stall = (struct recorded_stall){event->id, surveyor->run_start, 0, surveyor->run,
+                                         trace_harmless_text(event->data, event->data_bytes)};
     }
     return stall->explanation != NULL;
 }

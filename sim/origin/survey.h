@@ -24,7 +24,6 @@ struct recorded_stall {
     event_id run_start;
     event_id last_remark; /* the last finding that it caused, or 0 */
     uint64_t run;
-    picoseconds time;
     char *explanation;
 };
 

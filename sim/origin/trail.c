@@ -31,6 +31,9 @@ static uint32_t follow_move(struct walk *walk, uint32_t parent, const struct pas
         blame(walk, lead, STRENGTH_FAULT, "its elements have %u bytes, and are read as having %u",
               move->sizes[SIDE_RESULT], size);
     }
+    if (move_reduces(move)) {
+        check_reduction(walk, lead, part_of_move(walk, move));
+    }
     push_reading(walk, (struct reading){lead, move, SIDE_OP1, element});
     push_reading(walk, (struct reading){lead, move, SIDE_OP0, element});
     return lead;

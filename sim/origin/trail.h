@@ -14,7 +14,7 @@ enum lead_kind {
     LEAD_UNWRITTEN, /* memory that nothing wrote */
     LEAD_STALE,     /* data that is not this call's */
     LEAD_MISSED,    /* the move that should have supplied its parent */
-    LEAD_CLOBBER,   /* a write over what its parent wanted */
+    LEAD_CLOBBER,   /* a move that writes over its parent's data */
     LEAD_LOST,      /* the events do not go on */
 };
 

@@ -71,6 +71,7 @@ uint64_t element_written(const struct walk *walk, const struct past_write *write
 /* definition.c */
 struct input_element input_at(const struct call_part *part, struct location location);
 void check_contribution(struct walk *walk, uint32_t reader, struct input_element input);
+void check_reduction(struct walk *walk, uint32_t lead, const struct call_part *part);
 void check_all_contributed(struct walk *walk);
 void check_parts_match(struct walk *walk);
 
