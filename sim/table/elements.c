@@ -55,6 +55,24 @@ void *table_elements(const struct table *table, enum cclo_type type, struct erro
     return elements;
 }
 
+void table_warn_of_lost_digits(const struct table *table, enum cclo_type type,
+                               struct error *warning)
+{
+    for (size_t index = 0; index < table->cells.count && !type_is_integer(type); index++) {
+        const struct cell *const cell = &table->cells.items[index];
+        const double loss = fabs(type_round(type, cell->real) - cell->real);
+
+        if (loss > 0 && loss > pow(10, cell->last_place) / 2) {
+            error_set(warning,
+                      "%s, row %zu, column %zu has more digits than %s holds, and is rounded; "
+                      "give --dtype if the type is another",
+                      table->name, index / table->columns, index % table->columns,
+                      cclo_type_name(type));
+            return;
+        }
+    }
+}
+
 struct short_text real_text(enum cclo_type type, double value)
 {
     struct short_text text;

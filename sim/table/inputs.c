@@ -1,10 +1,7 @@
 #include "sim/table/inputs.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "sim/element.h"
 
 uint32_t source_blocks(const struct job_call *call, uint32_t ranks)
 {
@@ -50,25 +47,6 @@ static bool find_count(const struct input_files *files, const struct table *tabl
     return true;
 }
 
-/* Warns if the type changes a digit that was written. */
-static void warn_of_lost_digits(const struct table *table, enum cclo_type type,
-                                struct error *warning)
-{
-    for (size_t index = 0; index < table->cells.count && !type_is_integer(type); index++) {
-        const struct cell *const cell = &table->cells.items[index];
-        const double loss = fabs(type_round(type, cell->real) - cell->real);
-
-        if (loss > 0 && loss > pow(10, cell->last_place) / 2) {
-            error_set(warning,
-                      "%s, row %zu, column %zu has more digits than %s holds, and is rounded; "
-                      "give --dtype if the type is another",
-                      table->name, index / table->columns, index % table->columns,
-                      cclo_type_name(type));
-            return;
-        }
-    }
-}
-
 static bool find_type(const struct table *tables, size_t count, enum cclo_type *type,
                       struct error *warning, struct error *error)
 {
@@ -83,7 +61,7 @@ static bool find_type(const struct table *tables, size_t count, enum cclo_type *
     }
     if (!stating) {
         for (size_t index = 0; index < count && !warning->text[0]; index++) {
-            warn_of_lost_digits(&tables[index], *type, warning);
+            table_warn_of_lost_digits(&tables[index], *type, warning);
         }
         return true;
     }

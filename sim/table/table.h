@@ -43,6 +43,10 @@ void table_destroy(struct table *table);
  */
 void *table_elements(const struct table *table, enum cclo_type type, struct error *error);
 
+/* Sets the warning if rounding to the type changes a digit that was written. */
+void table_warn_of_lost_digits(const struct table *table, enum cclo_type type,
+                               struct error *warning);
+
 /* With the fewest digits that read back the same in that type. */
 struct short_text real_text(enum cclo_type type, double value);
 struct short_text element_text(enum cclo_type type, const void *elements, size_t index);

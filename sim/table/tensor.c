@@ -86,10 +86,10 @@ static const char *find_list(const char *text)
     return NULL;
 }
 
+/* The first line that starts with a number. `text` counts as the start of one. */
 static const char *find_line_of_numbers(const char *text)
 {
-    for (const char *end = strchr(text, '\n'); end; end = strchr(text, '\n')) {
-        text = skip_space(end);
+    for (text = skip_space(text); *text; text = skip_space(strchrnul(text, '\n'))) {
         if (isdigit((unsigned char)text[strspn(text, "\"|,;+-.")])) {
             return text;
         }
@@ -105,11 +105,17 @@ const char *tensor_find(const char *text)
         return name > text && name[-1] == '[' ? name - 1 : name;
     }
     const char *const list = find_list(text);
-    const char *const last_bracket = list ? strrchr(list, ']') : NULL;
 
-    /* Rows of numbers below the brackets make them a header, such as "x[0],x[1]". */
-    return last_bracket && find_line_of_numbers(last_bracket) && *skip_space(text) != '[' ? NULL
-                                                                                          : list;
+    if (!list || *skip_space(text) == '[') {
+        return list;
+    }
+    const char *const last_bracket = strrchr(list, ']');
+    const char *const numbers = find_line_of_numbers(text);
+    const bool has_rows_above = numbers && numbers + strcspn(numbers, "\n") < list;
+    const bool has_rows_below = last_bracket && find_line_of_numbers(last_bracket);
+
+    /* Beside rows of numbers, brackets are part of a header or a note, such as "x[0],x[1]". */
+    return has_rows_above || has_rows_below ? NULL : list;
 }
 
 static bool refuse_depth(const struct reader *reader)
@@ -247,7 +253,7 @@ static bool has_another_row(struct reader *reader)
 static bool check_rest(const struct reader *reader)
 {
     const char *const next = reader->next + strspn(reader->next, "," SPACE);
-    const char *more = *next == ']' || starts_with_number(next) ? next : find_list(next);
+    const char *more = *next == ']' ? next : find_list(next);
 
     more = more ? more : find_line_of_numbers(reader->next);
     return !more || FAIL(reader->error,

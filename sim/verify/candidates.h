@@ -1,0 +1,32 @@
+/* The causes that fit the first wrong element, and how many of the others each fits. */
+#ifndef SIM_VERIFY_CANDIDATES_H
+#define SIM_VERIFY_CANDIDATES_H
+
+#include "sim/verify/cause.h"
+
+enum {
+    MOST_NAMED_RANKS = 8
+};
+
+struct candidate {
+    struct cause cause;
+    size_t fits; /* of the wrong elements that were tried */
+
+    /* The ranks that it may have struck, all with as good a fit. None if it struck the result. */
+    uint32_t ranks[MOST_NAMED_RANKS];
+    uint32_t rank_count; /* may be more than are named */
+};
+
+struct candidates {
+    ARRAY_OF(struct candidate) list; /* the best first; its owner frees the items */
+    size_t tried;                    /* all wrong elements, or an even sample of very many */
+    size_t left_out;                 /* causes that fit, beyond a few of each kind */
+};
+
+/* Gives false when out of memory. */
+bool candidates_find(const struct verification *verification, struct candidates *candidates);
+
+/* Whether the data is cut into a block for each rank. */
+bool claim_has_blocks(const struct claim *claim);
+
+#endif

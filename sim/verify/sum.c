@@ -1,0 +1,230 @@
+/* The values that a sum of floats may take, in any order and any shape of tree. */
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/verify/reduction.h"
+
+static double term_at(const struct reduction *reduction, uint32_t index)
+{
+    return format_round(reduction->format, reduction->terms[index].value.real);
+}
+
+double sum_rounded_once(const struct reduction *reduction)
+{
+    long double sum = 0;
+
+    for (uint32_t index = 0; index < reduction->count; index++) {
+        sum += term_at(reduction, index);
+    }
+    return format_round(reduction->format, (double)sum);
+}
+
+/* A double has over twice the digits of the narrower formats, so rounding twice does no harm. */
+static double add(const struct reduction *reduction, double a, double b)
+{
+    return format_round(reduction->format, a + b);
+}
+
+static double sum_round_ring(const struct reduction *reduction, uint32_t first)
+{
+    double sum = 0;
+
+    for (uint32_t step = 0; step < reduction->count; step++) {
+        sum = add(reduction, sum, term_at(reduction, (first + step) % reduction->count));
+    }
+    return sum;
+}
+
+/* Any order will do that brings equal values together, and NaNs too. */
+static int compare_bytes(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(double));
+}
+
+static size_t keep_distinct(double *values, size_t count)
+{
+    size_t kept = 1;
+
+    qsort(values, count, sizeof *values, compare_bytes);
+    for (size_t index = 1; index < count; index++) {
+        if (compare_bytes(&values[index], &values[kept - 1]) != 0) {
+            values[kept++] = values[index];
+        }
+    }
+    return kept;
+}
+
+struct sums {
+    double *values;
+    size_t count;
+};
+
+static void add_each_pair(const struct reduction *reduction, struct sums a, struct sums b,
+                          struct sums *sums)
+{
+    assert(sums->values + sums->count + a.count * b.count <=
+           reduction->partial_sums + MOST_PARTIAL_SUMS);
+    for (size_t left = 0; left < a.count; left++) {
+        for (size_t right = 0; right < b.count; right++) {
+            sums->values[sums->count++] = add(reduction, a.values[left], b.values[right]);
+        }
+    }
+}
+
+/* The sums of a subset of the terms are those of each way to cut it in two. */
+static struct sums all_sums(const struct reduction *reduction)
+{
+    struct sums of[1 << MOST_ORDERED_TERMS] = {{reduction->partial_sums, 0}};
+    const uint32_t all = (1U << reduction->count) - 1;
+
+    for (uint32_t set = 1; set <= all; set++) {
+        const uint32_t rest = set & (set - 1); /* without its first, so that each cut comes once */
+        struct sums *const sums = &of[set];
+
+        sums->values = of[set - 1].values + of[set - 1].count;
+        if (rest == 0) {
+            sums->values[sums->count++] = term_at(reduction, (uint32_t)__builtin_ctz(set));
+        }
+        for (uint32_t part = rest; part != 0; part = (part - 1) & rest) {
+            add_each_pair(reduction, of[part], of[set ^ part], sums);
+        }
+        sums->count = keep_distinct(sums->values, sums->count);
+    }
+    return of[all];
+}
+
+/* No order strays further than `error` from `rising` + `falling`, unless it overflows. */
+struct bound {
+    long double rising; /* the sum of the positive terms */
+    long double falling;
+    long double error;
+    bool has_slack;
+};
+
+/* So it is if all terms are multiples of the last place of the largest partial sum. */
+static bool adds_exactly(const struct reduction *reduction, double largest)
+{
+    int exponent = 0;
+
+    frexp(largest, &exponent);
+    const double last_place = ldexp(1, exponent - reduction->format->digits);
+
+    for (uint32_t index = 0; index < reduction->count; index++) {
+        if (fmod(term_at(reduction, index), last_place) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * N terms are off by at most (N - 1) u times the sum of their magnitudes, where u is the unit of
+ * rounding (Jeannerod and Rump, 2013). One u more covers the rounding of this very function.
+ */
+static struct bound bound_of(const struct reduction *reduction)
+{
+    const double unit = ldexp(reduction->format->truncates ? 2 : 1, -reduction->format->digits);
+    struct bound bound = {0};
+
+    for (uint32_t index = 0; index < reduction->count; index++) {
+        const double term = term_at(reduction, index);
+        const struct range range = term_range(reduction, &reduction->terms[index]);
+
+        *(term > 0 ? &bound.rising : &bound.falling) += term;
+        bound.error += isfinite(term) ? fmax(range.high - term, term - range.low) : 0;
+    }
+    bound.has_slack = bound.error > 0;
+    if (bound.has_slack || !adds_exactly(reduction, (double)fmaxl(bound.rising, -bound.falling))) {
+        bound.error += reduction->count * unit * (bound.rising - bound.falling + bound.error);
+    }
+    return bound;
+}
+
+/* Whether the terms of one sign, whose sum has this magnitude, may reach infinity. */
+static bool may_overflow(const struct reduction *reduction, long double magnitude)
+{
+    const long double growth = reduction->count * ldexp(1, -reduction->format->digits);
+
+    return isinf(format_round(reduction->format, (double)(magnitude * (1 + growth))));
+}
+
+static bool is_within(const struct reduction *reduction, const struct bound *bound,
+                      const struct observation *observation)
+{
+    const double observed = observation->value.real;
+    const long double sum = bound->rising + bound->falling;
+
+    if (isfinite(observed)) {
+        return isfinite(sum) && observation->range.low <= sum + bound->error &&
+               observation->range.high >= sum - bound->error;
+    }
+    const bool may_rise = may_overflow(reduction, bound->rising);
+    const bool may_fall = may_overflow(reduction, -bound->falling);
+
+    if (isnan(observed)) {
+        return isnan(sum) || (may_rise && may_fall);
+    }
+    return observed > 0 ? may_rise && sum > -INFINITY : may_fall && sum < INFINITY;
+}
+
+static bool some_order_gives(const struct reduction *reduction,
+                             const struct observation *observation)
+{
+    /* The likely orders first, which spares most elements the search. */
+    for (uint32_t first = 1; first < reduction->count; first++) {
+        if (observation_covers(observation, sum_round_ring(reduction, first))) {
+            return true;
+        }
+    }
+    const struct sums sums = all_sums(reduction);
+
+    for (size_t index = 0; index < sums.count; index++) {
+        if (observation_covers(observation, sums.values[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool needs_bound(const struct reduction *reduction, const struct bound *bound)
+{
+    return reduction->count > MOST_ORDERED_TERMS || bound->has_slack;
+}
+
+enum fit sum_fit(const struct reduction *reduction, const struct observation *observation)
+{
+    if (observation_covers(observation, sum_round_ring(reduction, 0))) {
+        return FIT_ORDER;
+    }
+    const struct bound bound = bound_of(reduction);
+
+    if (!is_within(reduction, &bound, observation)) {
+        return FIT_NONE;
+    }
+    if (needs_bound(reduction, &bound) || some_order_gives(reduction, observation)) {
+        return FIT_ORDER;
+    }
+    return observation_covers(observation, sum_rounded_once(reduction)) ? FIT_ONE_STEP : FIT_NONE;
+}
+
+struct range sum_range(const struct reduction *reduction)
+{
+    const struct bound bound = bound_of(reduction);
+    const long double sum = bound.rising + bound.falling;
+    struct range range = {NAN, NAN};
+
+    if (needs_bound(reduction, &bound)) {
+        const long double error = isfinite(sum) ? bound.error : 0;
+
+        return (struct range){(double)(sum - error), (double)(sum + error)};
+    }
+    const struct sums sums = all_sums(reduction);
+
+    for (size_t index = 0; index < sums.count; index++) {
+        range.low = fmin(range.low, sums.values[index]);
+        range.high = fmax(range.high, sums.values[index]);
+    }
+    return range;
+}
