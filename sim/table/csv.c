@@ -57,7 +57,7 @@ static bool refuse_first_text(const struct sheet *sheet, struct row row)
 /* As a mistyped number does, or what a spreadsheet puts for one that it lacks. */
 static bool stands_for_number(struct span field)
 {
-    return isdigit((unsigned char)field.start[strspn(field.start, "+-.(")]) ||
+    return field.length == 0 || isdigit((unsigned char)field.start[strspn(field.start, "+-.(")]) ||
            span_is(field, "n/a") || span_is(field, "na") || span_is(field, "#n/a") ||
            (field.start[0] == '#' && strchr("!?", field.start[field.length - 1]));
 }

@@ -17,8 +17,9 @@ static bool read_tables(const struct input_files *files, struct table *tables, s
             return false;
         }
         if (tables[index].cells.count != tables[0].cells.count) {
-            return FAIL(error, "%s has %s numbers, but %s has %s; each rank needs as many",
-                        tables[index].name, grouped(tables[index].cells.count).text, tables[0].name,
+            return FAIL(error, "%s has %s number%s, but %s has %s; each rank needs as many",
+                        tables[index].name, grouped(tables[index].cells.count).text,
+                        plural(tables[index].cells.count), tables[0].name,
                         grouped(tables[0].cells.count).text);
         }
     }

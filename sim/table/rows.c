@@ -122,6 +122,11 @@ static void read_row(struct rows *rows, struct row *row)
     if (strncmp(rows->next, "# ", 2) == 0) {
         rows->next += line_length(rows->next);
     }
+
+    /* So pandas writes a NaN in a table of one column, and that is no blank row. */
+    if (strncmp(rows->next, "\"\"\n", 3) == 0) {
+        *row = (struct row){.fields = *rows, .width = 1};
+    }
     for (size_t column = 0; *rows->next && *rows->next != '\n'; column++) {
         const struct rows before = *rows;
         const struct span field = rows_field(rows);
