@@ -72,7 +72,7 @@ static bool choose_ranks(const struct request *request, struct claim *claim, str
 
     claim->ranks = (uint32_t)(request->ranks == NOT_GIVEN ? usual_ranks : request->ranks);
     claim->call.root =
-        operation >= OP_BCAST && operation <= OP_REDUCE ? (uint32_t)request->root : 0;
+        is_collective(operation) && has_root(operation) ? (uint32_t)request->root : 0;
 
     const struct job_call unit = {.operation = operation, .root = claim->call.root, .count = 1};
     const uint32_t receiver = operation == OP_SENDRECV ? claim->ranks - 1 : claim->call.root;
@@ -164,7 +164,7 @@ static void say_what_would_fit(const struct claim *claim)
 {
     const uint64_t larger = max64(claim->inputs->elements, claim->observed->cells.count);
     const uint64_t smaller = min64(claim->inputs->elements, claim->observed->cells.count);
-    const uint32_t ranks = clip(larger / smaller, MAX_RANKS);
+    const uint32_t ranks = clip(larger / max64(smaller, 1), MAX_RANKS);
     char names[160] = "";
     size_t used = 0;
 

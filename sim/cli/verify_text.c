@@ -213,7 +213,7 @@ static void print_orders(const struct verification *verification, size_t index)
         puts("the order makes no difference");
         return;
     }
-    const struct range range = sum_range(&reduction);
+    const struct interval range = sum_range(&reduction);
     const struct short_text low = real_text(reduction.type, type_round(reduction.type, range.low));
 
     if (range.low < range.high) {

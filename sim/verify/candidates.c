@@ -12,7 +12,7 @@ enum {
     MOST_SEARCHED_TERMS = 64,
 
     /* Wrong elements to try, times the cube of the number of terms. */
-    EFFORT = 1 << 18,
+    EFFORT = 1 << 16,
     FEWEST_TRIED = 8,
 };
 
@@ -151,8 +151,7 @@ static void try_shift(struct search *search, int64_t offset)
     const struct candidate *const added = search->found->list.items;
 
     /* That the whole result moved says it all, unless one term fits more. */
-    if (search->found->list.count == before + 2 && search->terms > 1 &&
-        added[before + 1].fits <= added[before].fits) {
+    if (search->found->list.count == before + 2 && added[before + 1].fits <= added[before].fits) {
         search->found->list.count--;
     }
 }

@@ -38,13 +38,13 @@ bool observation_covers(const struct observation *observation, double real)
                        : real >= observation->range.low && real <= observation->range.high;
 }
 
-struct range term_range(const struct reduction *reduction, const struct term *term)
+struct interval term_range(const struct reduction *reduction, const struct term *term)
 {
     const double low = type_round(reduction->type, term->value.real - term->slack);
     const double high = type_round(reduction->type, term->value.real + term->slack);
 
-    return (struct range){format_round(reduction->format, low),
-                          format_round(reduction->format, high)};
+    return (struct interval){format_round(reduction->format, low),
+                             format_round(reduction->format, high)};
 }
 
 static int64_t reduce_integers(const struct reduction *reduction)
@@ -89,7 +89,7 @@ struct value reduction_result(const struct reduction *reduction)
                                                     : largest_real(reduction)};
 }
 
-static bool overlaps(struct range a, struct range b)
+static bool overlaps(struct interval a, struct interval b)
 {
     return a.low <= b.high && b.low <= a.high;
 }
@@ -97,16 +97,16 @@ static bool overlaps(struct range a, struct range b)
 /* A card's max is `a > b ? a : b`, so where one term is a NaN, some order gives any of them. */
 static bool max_fits(const struct reduction *reduction, const struct observation *observation)
 {
-    struct range largest = {-INFINITY, -INFINITY};
+    struct interval largest = {-INFINITY, -INFINITY};
     bool has_nan = false;
     bool is_a_term = isnan(observation->value.real);
 
     for (uint32_t index = 0; index < reduction->count; index++) {
-        const struct range range = term_range(reduction, &reduction->terms[index]);
+        const struct interval range = term_range(reduction, &reduction->terms[index]);
 
         has_nan |= isnan(range.low);
         is_a_term |= overlaps(range, observation->range);
-        largest = (struct range){fmax(largest.low, range.low), fmax(largest.high, range.high)};
+        largest = (struct interval){fmax(largest.low, range.low), fmax(largest.high, range.high)};
     }
     return has_nan ? is_a_term : overlaps(largest, observation->range);
 }

@@ -41,7 +41,7 @@ struct reduction {
     double *partial_sums; /* room for MOST_PARTIAL_SUMS */
 };
 
-struct range {
+struct interval {
     double low;
     double high;
 };
@@ -49,7 +49,7 @@ struct range {
 /* A float that was rounded in print stands for a range. */
 struct observation {
     struct value value;
-    struct range range;
+    struct interval range;
 };
 
 enum fit {
@@ -72,9 +72,9 @@ enum fit reduction_fit(const struct reduction *reduction, const struct observati
 /* These are for float sums alone. */
 enum fit sum_fit(const struct reduction *reduction, const struct observation *observation);
 double sum_rounded_once(const struct reduction *reduction);
-struct range sum_range(const struct reduction *reduction);
+struct interval sum_range(const struct reduction *reduction);
 
 /* The least and the most that a float term may be, once it is rounded to the format. */
-struct range term_range(const struct reduction *reduction, const struct term *term);
+struct interval term_range(const struct reduction *reduction, const struct term *term);
 
 #endif

@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/util.h"
 #include "sim/verify/reduction.h"
+
+enum {
+    QUICKLY_COMPARED = 32
+};
 
 static double term_at(const struct reduction *reduction, uint32_t index)
 {
@@ -61,6 +66,17 @@ struct sums {
     size_t count;
 };
 
+/* Most sums are repeats, and this spares the sort nearly all of them. */
+static bool is_among_first(const struct sums *sums, double value)
+{
+    for (size_t index = 0; index < min64(sums->count, QUICKLY_COMPARED); index++) {
+        if (sums->values[index] == value) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_each_pair(const struct reduction *reduction, struct sums a, struct sums b,
                           struct sums *sums)
 {
@@ -68,7 +84,11 @@ static void add_each_pair(const struct reduction *reduction, struct sums a, stru
            reduction->partial_sums + MOST_PARTIAL_SUMS);
     for (size_t left = 0; left < a.count; left++) {
         for (size_t right = 0; right < b.count; right++) {
-            sums->values[sums->count++] = add(reduction, a.values[left], b.values[right]);
+            const double sum = add(reduction, a.values[left], b.values[right]);
+
+            if (!is_among_first(sums, sum)) {
+                sums->values[sums->count++] = sum;
+            }
         }
     }
 }
@@ -91,6 +111,26 @@ static struct sums all_sums(const struct reduction *reduction)
             add_each_pair(reduction, of[part], of[set ^ part], sums);
         }
         sums->count = keep_distinct(sums->values, sums->count);
+    }
+    return of[all];
+}
+
+/* Rounding keeps order, so the extremes of a subset come from the extremes of its parts. */
+static struct interval extreme_sums(const struct reduction *reduction)
+{
+    struct interval of[1 << MOST_ORDERED_TERMS] = {{0}};
+    const uint32_t all = (1U << reduction->count) - 1;
+
+    for (uint32_t set = 1; set <= all; set++) {
+        const uint32_t rest = set & (set - 1);
+        const double alone = rest == 0 ? term_at(reduction, (uint32_t)__builtin_ctz(set)) : NAN;
+        struct interval sums = {alone, alone};
+
+        for (uint32_t part = rest; part != 0; part = (part - 1) & rest) {
+            sums.low = fmin(sums.low, add(reduction, of[part].low, of[set ^ part].low));
+            sums.high = fmax(sums.high, add(reduction, of[part].high, of[set ^ part].high));
+        }
+        of[set] = sums;
     }
     return of[all];
 }
@@ -130,7 +170,7 @@ static struct bound bound_of(const struct reduction *reduction)
 
     for (uint32_t index = 0; index < reduction->count; index++) {
         const double term = term_at(reduction, index);
-        const struct range range = term_range(reduction, &reduction->terms[index]);
+        const struct interval range = term_range(reduction, &reduction->terms[index]);
 
         *(term > 0 ? &bound.rising : &bound.falling) += term;
         bound.error += isfinite(term) ? fmax(range.high - term, term - range.low) : 0;
@@ -178,6 +218,12 @@ static bool some_order_gives(const struct reduction *reduction,
             return true;
         }
     }
+    const struct interval extremes = extreme_sums(reduction);
+
+    if (isfinite(observation->value.real) &&
+        (observation->range.high < extremes.low || observation->range.low > extremes.high)) {
+        return false;
+    }
     const struct sums sums = all_sums(reduction);
 
     for (size_t index = 0; index < sums.count; index++) {
@@ -209,22 +255,14 @@ enum fit sum_fit(const struct reduction *reduction, const struct observation *ob
     return observation_covers(observation, sum_rounded_once(reduction)) ? FIT_ONE_STEP : FIT_NONE;
 }
 
-struct range sum_range(const struct reduction *reduction)
+struct interval sum_range(const struct reduction *reduction)
 {
     const struct bound bound = bound_of(reduction);
     const long double sum = bound.rising + bound.falling;
-    struct range range = {NAN, NAN};
+    const long double error = isfinite(sum) ? bound.error : 0;
 
     if (needs_bound(reduction, &bound)) {
-        const long double error = isfinite(sum) ? bound.error : 0;
-
-        return (struct range){(double)(sum - error), (double)(sum + error)};
+        return (struct interval){(double)(sum - error), (double)(sum + error)};
     }
-    const struct sums sums = all_sums(reduction);
-
-    for (size_t index = 0; index < sums.count; index++) {
-        range.low = fmin(range.low, sums.values[index]);
-        range.high = fmax(range.high, sums.values[index]);
-    }
-    return range;
+    return extreme_sums(reduction);
 }

@@ -76,7 +76,8 @@ static bool is_evidently_rounded(const struct precision *input, const struct pre
     if (input->is_print) {
         return is_fixed || input->decimals >= NUMPY_DECIMALS;
     }
-    return is_fixed && observed->is_uniform && observed->decimals == input->decimals;
+    return is_fixed && observed->is_uniform && observed->decimals == input->decimals &&
+           (observed->last_place == input->last_place || observed->digits == input->digits);
 }
 
 static struct value value_at(enum cclo_type type, const void *elements, size_t index)
@@ -156,12 +157,33 @@ static bool judge(struct verification *verification, size_t index)
 {
     enum fit fit = fit_at(verification, index, ALLOW_NOTHING);
 
-    if (fit == FIT_NONE) {
+    if (fit == FIT_NONE &&
+        (verification->precision.is_rounded || verification->has_rounded_inputs)) {
         fit = fit_at(verification, index, ALLOW_EVIDENT);
         verification->right_as_printed += fit != FIT_NONE;
     }
     verification->right_in_one_step += fit == FIT_ONE_STEP;
     return fit != FIT_NONE || ARRAY_ADD(&verification->wrong, index);
+}
+
+/* Enough digits leave just one value of the type, however they were rounded. */
+static bool has_rounded_inputs(const struct verification *verification)
+{
+    const struct inputs *const inputs = verification->claim.inputs;
+    const enum cclo_type type = verification->claim.call.type;
+
+    for (uint32_t rank = 0; rank < inputs->tables && !type_is_integer(type); rank++) {
+        for (size_t index = 0; index < inputs->elements; index++) {
+            const struct term term =
+                term_from(verification, (struct source){rank, index}, ALLOW_EVIDENT);
+
+            if (type_round(type, term.value.real - term.slack) <
+                type_round(type, term.value.real + term.slack)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool verify(const struct claim *claim, struct verification *verification, struct error *error)
@@ -176,10 +198,7 @@ bool verify(const struct claim *claim, struct verification *verification, struct
     if (!verification->elements) {
         return false;
     }
-    for (uint32_t rank = 0; rank < claim->ranks && !type_is_integer(claim->call.type); rank++) {
-        verification->has_rounded_inputs |=
-            is_evidently_rounded(&claim->inputs->precisions[rank], &verification->precision);
-    }
+    verification->has_rounded_inputs = has_rounded_inputs(verification);
     bool has_memory = verification->terms && verification->partial_sums;
 
     for (size_t index = 0; has_memory && index < claim->observed->cells.count; index++) {

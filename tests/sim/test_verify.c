@@ -78,6 +78,7 @@ static void each_operation_follows_its_definition(void **state)
         {"allreduce", "inf,nan,inf&1,1,-inf", "inf,nan,nan", "right"},
         {"allreduce --func max", "nan,nan&1,1", "nan,1", "right"},
         {"allreduce --dtype float16", "-4800&-4660&111", "-9352", "only a wider type gives"},
+        {"allreduce", "1.000000000e+00", "2.000000000e+00", "compared with every order"},
         {"allreduce --ranks 100", "0.1", "10.00001", "a bound on every order"},
     };
 
@@ -147,7 +148,7 @@ static void a_cause_is_offered_only_where_it_fits(void **state)
         {"bcast --rank 1", "1.0019", "1.0009766", "on the wire: to float16, truncated"},
         {"bcast --rank 1", "1.007", "1.0078125", "on the wire: to bfloat16, to the nearest"},
         {"bcast --rank 1", "1.015", "1.0078125", "on the wire: to bfloat16, truncated"},
-        {"allreduce", "0.0001&1.0009", "1.0010766", "to float16, to the nearest"},
+        {"allreduce", "0.3&1000.9", "1001.3", "to float16, to the nearest"},
         {"copy --dtype float64", "0.1", "0.10000000149011612", "to float32, to the nearest"},
         {"sendrecv --wire-dtype float16", "1.0009", "1.0009", "no compression"},
         {"copy", "7,30,500", "30,500,500", "the result comes from 1 place later"},
@@ -155,13 +156,11 @@ static void a_cause_is_offered_only_where_it_fits(void **state)
         {"allreduce", "7,30&500,9000", "9007,9030", "rank 1 comes from 1 place later"},
         {"reduce_scatter", BLOCKS, "555,666", "4 places later, in another rank's block"},
         {"allgather", "7,30&500,9", "7,30,7,30", "2 places earlier, in another rank's block"},
-        {"alltoall", "7,30&500,9", "7,9", "rank 1 comes from 1 place later, in another rank's"},
+        {"alltoall", "7,30&500,9", "7,9", "1 place later, in another rank's block"},
         {"copy --dtype int64", "5", "1099511627781", "bit 40 of the result, as int64"},
         {"copy --dtype float64", "5", "-5", "bit 63 of the result, as float64"},
         {"allreduce", "7&500", "493", "bit 31 of the contribution of rank 0, as float32"},
-        {"sendrecv --wire-dtype float16", "0.0000001", "1.7881393e-7",
-         "bit 0 of the result, as "
-         "float16"},
+        {"sendrecv --wire-dtype float16", "3", "3.0517578e-5", "bit 14 of the result, as float16"},
     };
 
     (void)state;
