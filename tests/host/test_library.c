@@ -389,7 +389,9 @@ static void a_message_that_is_too_long_fails_and_overruns_nothing(void **state)
         ranks_open(&ranks, 2, usual);
         ranks.argument = &counts[index];
         assert_int_equal(ranks_run(&ranks, send_too_much), CCLO_OK);
-        assert_int_equal(ranks.testbed->findings.total, 1);
+        assert_int_equal(ranks.testbed->findings.counts[MONITOR_BAD_REQUEST], 1);
+        assert_int_equal(ranks.testbed->findings.counts[MONITOR_CALL_MISMATCH], 1);
+        assert_int_equal(ranks.testbed->findings.total, 2);
         ranks_close(&ranks);
     }
 }
