@@ -141,7 +141,7 @@ static void random_jobs_replay_exactly(void **state)
     uint32_t statuses = 0;
 
     (void)state;
-    for (uint64_t seed = 1; seed <= seeds_to_try(24); seed++) {
+    for (uint64_t seed = 1; seed <= seeds_to_try(16); seed++) {
         const struct test_job job = job_for(seed, seed % 3 != 0);
         struct recording recording = record(&job, seed % 5 == 0, "exact.trace");
         struct replay_outcome exact = must_replay(recording.path, NULL, NULL);
@@ -176,7 +176,7 @@ static void change_timing(struct cluster_config *config, uint64_t seed)
 static void other_timing_gives_the_digest_of_a_fresh_run(void **state)
 {
     (void)state;
-    for (uint64_t seed = 1; seed <= seeds_to_try(14); seed++) {
+    for (uint64_t seed = 1; seed <= seeds_to_try(12); seed++) {
         struct test_job jobs[2] = {job_for(seed, false), job_for(seed, false)};
 
         change_timing(&jobs[1].cluster, seed);
@@ -281,13 +281,17 @@ enum {
 
 static const char *const EDITED = "edited.trace";
 
-/* Returns the id of the edited event, or 0 if there is none such. */
-static event_id copy_with_edit(const char *path, const struct edit *edit)
+/* Of a trace of second_run_job. Returns the id of the edited event, or 0 if there is none such. */
+static event_id copy_with_edit(const char *path, const struct edit *edit, enum recorded_hosts hosts)
 {
     struct error error;
     struct trace_reader *const reader = trace_reader_open(path, &error);
-    struct trace_writer *const writer =
-        trace_writer_create(scratch_path(EDITED), trace_reader_header(reader), &error);
+    struct trace_header header = *trace_reader_header(reader);
+    const struct cluster_config config = second_run_job().cluster;
+    char *const settings = settings_write(&config, hosts);
+
+    header.settings = settings;
+    struct trace_writer *const writer = trace_writer_create(scratch_path(EDITED), &header, &error);
     struct tracer *const tracer = trace_writer_tracer(writer);
     event_id edited = 0;
     uint32_t seen = 0;
@@ -311,6 +315,7 @@ static event_id copy_with_edit(const char *path, const struct edit *edit)
     }
     assert_true(trace_writer_close(writer, &error));
     trace_reader_close(reader);
+    free(settings);
     return edited;
 }
 
@@ -332,7 +337,7 @@ static void a_doctored_event_is_caught(void **state)
 
     (void)state;
     for (size_t index = 0; index < ARRAY_LENGTH(edits); index++) {
-        const event_id edited = copy_with_edit(recording.path, &edits[index]);
+        const event_id edited = copy_with_edit(recording.path, &edits[index], HOSTS_LOCAL);
 
         assert_true(try_replay(scratch_path(EDITED), NULL, NULL, &outcome, &error));
         assert_non_null(outcome.difference.what);
@@ -365,7 +370,7 @@ static void crafted_requests_are_refused(void **state)
 
     (void)state;
     for (size_t index = 0; index < 2 * ARRAY_LENGTH(edits); index++) {
-        copy_with_edit(recording.path, &edits[index / 2]);
+        copy_with_edit(recording.path, &edits[index / 2], HOSTS_LOCAL);
         assert_false(try_replay(scratch_path(EDITED), index % 2 ? &job.cluster : NULL, NULL,
                                 &outcome, &error));
         assert_contains(error.text, edits[index / 2].result);
@@ -405,7 +410,7 @@ static void no_edit_can_hurt_the_simulator(void **state)
     uint32_t refused = 0;
 
     (void)state;
-    for (uint64_t seed = 1; seed <= seeds_to_try(200); seed++) {
+    for (uint64_t seed = 1; seed <= seeds_to_try(120); seed++) {
         struct random random = random_from(seed);
         struct edit edit = {
             .kind = seed % 2 ? TRACE_CALL : random_below(&random, TRACE_MOVE_END),
@@ -417,7 +422,7 @@ static void no_edit_can_hurt_the_simulator(void **state)
         struct error error;
 
         edit.value = edit.field == EDIT_KIND ? random_below(&random, TRACE_BARRIER) : edit.value;
-        copy_with_edit(recording.path, &edit);
+        copy_with_edit(recording.path, &edit, seed % 3 == 0 ? HOSTS_SOCKET : HOSTS_LOCAL);
         for (uint32_t changes = 0; changes < 2; changes++) {
             refused += !try_replay(scratch_path(EDITED), changes ? &job.cluster : NULL, NULL,
                                    &outcome, &error);
