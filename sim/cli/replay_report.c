@@ -142,9 +142,8 @@ static void print_exact(const struct replay_report *report)
             continue;
         }
         if (report->plan->hosts == HOSTS_SOCKET) {
-            printf("  the server had %zu run%s, and failed %s", index + 1 - first,
-                   plural(index + 1 - first),
-                   run->recorded.status == TRACE_STATUS_OK ? "no call" : "calls that hung");
+            printf("  the server had %zu run%s, and ended with status %s", index + 1 - first,
+                   plural(index + 1 - first), trace_status_name(run->recorded.status));
         } else {
             printf("  run %" PRIu64 " %s", run->number, past_words[run->recorded.status]);
             print_extent(report, &run->recorded);

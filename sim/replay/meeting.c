@@ -66,48 +66,57 @@ void meeting_check_input(const struct meeting *meeting, const struct member *mem
     }
 }
 
-static void check_result(const struct meeting *meeting, const struct reference *reference,
-                         uint32_t position, struct judge_listener *listener)
+static void check_chunk(const struct reference *reference, const struct job_call *call,
+                        const struct copy *result, uint64_t first, const struct numbers *expected,
+                        struct wrong_result *wrong)
 {
-    const struct member *const member = &meeting->members[position];
-    struct wrong_result wrong = nothing_wrong(meeting, member, &member->result);
-    const uint64_t count = member->result.bytes / wrong.first.element_bytes;
-    struct numbers expected;
+    const void *const elements = result->data + first * wrong->first.element_bytes;
+    uint32_t index = 0;
+    const uint32_t count = reference_compare(reference, expected, elements, &index);
 
-    for (uint64_t first = 0; first < count; first += REFERENCE_CHUNK) {
-        const void *const elements = member->result.data + first * wrong.first.element_bytes;
-        uint32_t index = 0;
+    if (count > 0 && wrong->first.count == 0) {
+        const size_t length = (size_t)snprintf(wrong->description, sizeof wrong->description,
+                                               "element %" PRIu64 " of %s's result ", first + index,
+                                               job_call_name(call));
 
-        reference_result(reference, position, first, clip(count - first, REFERENCE_CHUNK),
-                         &expected);
-        const uint32_t more = reference_compare(reference, &expected, elements, &index);
-
-        if (more > 0 && wrong.first.count == 0) {
-            const size_t length = (size_t)snprintf(wrong.description, sizeof wrong.description,
-                                                   "element %" PRIu64 " of %s's result ",
-                                                   first + index, job_call_name(&meeting->call));
-
-            set_first(&wrong, first + index);
-            reference_describe(reference, &expected, elements, index, wrong.description + length,
-                               sizeof wrong.description - length);
-        }
-        wrong.first.count += more;
+        set_first(wrong, first + index);
+        reference_describe(reference, expected, elements, index, wrong->description + length,
+                           sizeof wrong->description - length);
     }
-    if (wrong.first.count > 0) {
-        listener->found(listener, &wrong);
-    }
+    wrong->first.count += count;
 }
 
-bool meeting_check_results(const struct meeting *meeting, struct judge_listener *listener)
+/* One chunk of every member's result, so that what they have in common is worked out once. */
+static bool check_chunks_at(const struct meeting *meeting, const struct reference *reference,
+                            uint64_t first, struct wrong_result *wrong)
 {
-    const uint32_t size = meeting->party.size;
-    const void **const inputs = calloc((size_t)size + 1, sizeof *inputs);
-    struct reference reference = {.call = meeting->call, .ranks = size};
+    struct numbers expected;
+    bool has_any = false;
 
-    if (!inputs) {
-        return false;
+    for (uint32_t position = 0; position < meeting->party.size; position++) {
+        const struct copy *const result = &meeting->members[position].result;
+        const uint64_t count = result->bytes / cclo_type_bytes(meeting->call.type);
+
+        if (first >= count) {
+            continue;
+        }
+        if (!has_any || !reference_is_same_everywhere(reference)) {
+            reference_result(reference, position, first, clip(count - first, REFERENCE_CHUNK),
+                             &expected);
+        }
+        check_chunk(reference, &meeting->call, result, first, &expected, &wrong[position]);
+        has_any = true;
     }
-    for (uint32_t position = 0; position < size; position++) {
+    return has_any;
+}
+
+/* `inputs` has room for one more than there are members. */
+static struct reference reference_for(const struct meeting *meeting, const void **inputs)
+{
+    struct reference reference = {.call = meeting->call, .ranks = meeting->party.size};
+
+    reference.call.input = (struct input){.kind = INPUT_GIVEN, .given = inputs};
+    for (uint32_t position = 0; position < meeting->party.size; position++) {
         inputs[position] = meeting->members[position].source.data;
     }
     /* The reference takes one given input for each rank, so the second operand needs its own. */
@@ -115,10 +124,39 @@ bool meeting_check_results(const struct meeting *meeting, struct judge_listener 
         reference.call.operation = OP_ALLREDUCE;
         inputs[reference.ranks++] = meeting->members[0].second.data;
     }
-    reference.call.input = (struct input){.kind = INPUT_GIVEN, .given = inputs};
-    for (uint32_t position = 0; position < size; position++) {
-        check_result(meeting, &reference, position, listener);
+    return reference;
+}
+
+static void check_members(const struct meeting *meeting, const struct reference *reference,
+                          struct wrong_result *wrong, struct judge_listener *listener)
+{
+    for (uint32_t position = 0; position < meeting->party.size; position++) {
+        const struct member *const member = &meeting->members[position];
+
+        wrong[position] = nothing_wrong(meeting, member, &member->result);
+    }
+    for (uint64_t first = 0; check_chunks_at(meeting, reference, first, wrong);
+         first += REFERENCE_CHUNK) {
+    }
+    for (uint32_t position = 0; position < meeting->party.size; position++) {
+        if (wrong[position].first.count > 0) {
+            listener->found(listener, &wrong[position]);
+        }
+    }
+}
+
+bool meeting_check_results(const struct meeting *meeting, struct judge_listener *listener)
+{
+    const void **const inputs = calloc((size_t)meeting->party.size + 1, sizeof *inputs);
+    struct wrong_result *const wrong = calloc(meeting->party.size, sizeof *wrong);
+    const bool has_memory = inputs && wrong;
+
+    if (has_memory) {
+        const struct reference reference = reference_for(meeting, inputs);
+
+        check_members(meeting, &reference, wrong, listener);
     }
     free(inputs);
-    return true;
+    free(wrong);
+    return has_memory;
 }

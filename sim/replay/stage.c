@@ -155,7 +155,7 @@ bool stage_close(struct stage *stage)
         run_out_of_memory(stage);
     }
     for (uint32_t rank = 0; stage->ranks && rank < stage->plan->config.ranks; rank++) {
-        if (stage->outcome->has_stopped) {
+        if (stage->cluster && stage->outcome->has_stopped) {
             list_calls_under_way(stage, rank);
         }
         free(stage->ranks[rank].history.items);
