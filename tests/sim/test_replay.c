@@ -124,7 +124,7 @@ static void assert_same_runs(const struct test_job *job, const struct replay_out
     }
 }
 
-/* With all of the old revision's errata, many are wrong or hang. */
+/* With all of the old revision's errata, some are wrong or hang. */
 static struct test_job job_for(uint64_t seed, bool has_errata)
 {
     struct test_job job = random_job(seed, 3);
@@ -136,13 +136,28 @@ static struct test_job job_for(uint64_t seed, bool has_errata)
     return job;
 }
 
+/* Xilinx/ACCL#200: an eager call hangs after an alltoall. */
+static struct test_job hanging_job(void)
+{
+    struct test_job job = {
+        .cluster = cluster_default_config(3),
+        .settings = cclo_complete_settings((struct cclo_settings){0}),
+        .calls = {{.operation = OP_ALLTOALL, .count = 16},
+                  {.operation = OP_ALLREDUCE, .count = 18}},
+        .call_count = 2,
+    };
+
+    job.cluster.card.enacted = erratum_bit(RENDEZVOUS_ADVANCES_SEQUENCE);
+    return job;
+}
+
 static void random_jobs_replay_exactly(void **state)
 {
     uint32_t statuses = 0;
 
     (void)state;
     for (uint64_t seed = 1; seed <= seeds_to_try(16); seed++) {
-        const struct test_job job = job_for(seed, seed % 3 != 0);
+        const struct test_job job = seed == 1 ? hanging_job() : job_for(seed, seed % 3 != 0);
         struct recording recording = record(&job, seed % 5 == 0, "exact.trace");
         struct replay_outcome exact = must_replay(recording.path, NULL, NULL);
         struct replay_outcome unchanged = must_replay(recording.path, &job.cluster, NULL);
