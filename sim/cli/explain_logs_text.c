@@ -149,7 +149,7 @@ static void print_process(const struct diagnosis *diagnosis, const struct rank_l
     uint64_t agreeing = 0;
 
     printf("run %u, rank %u: %s (%s)\n", log->run + 1, log->rank,
-           diagnosis->staging.scenario.runs[run].name, rank_log_place(log).path);
+           diagnosis->staging.scenario.runs[run].name, log->place.path);
     if (!log->out) {
         print_row("result", "not logged", status_words(diagnosis->base.runs[run].status));
     }

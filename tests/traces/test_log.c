@@ -327,6 +327,30 @@ static void an_excerpt_borrows_from_another_run(void **state)
     assert_contains(error.text, "1.log does not give the test, the count, where the buffers are;");
 }
 
+static void the_last_dump_follows_a_test_that_is_left_out(void **state)
+{
+    static const char *const cuts[] = {"Set max eager", "Rank 0 passed", "Spare RX Buffer 1"};
+    const char *const whole = made_stderr(first_allreduce(48));
+    const char *const end = strstr(strstr(whole, "Reducing"), "> rank 1");
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(cuts); index++) {
+        read_texts(TEXTS(text_of("%s[...]\n%s", text_before(whole, cuts[index]), end),
+                         made_both(second_allreduce(48))));
+        const struct log_stream *const err = logs.ranks.items[0].err;
+
+        assert_int_equal(fact(0, FACT_RX_BUFFERS), 2);
+        assert_true(last_value(err, LOGGED_INBOUND, 1) == 6);
+        for (size_t at = 0; at < err->values.count; at++) {
+            const struct logged_value *const value = &err->values.items[at];
+
+            if (value->kind == LOGGED_INBOUND || value->kind == LOGGED_RX_LENGTH) {
+                assert_int_equal(value->test, value->value == 0 ? BEFORE_TESTS : 0);
+            }
+        }
+    }
+}
+
 static void what_is_left_out_is_noted(void **state)
 {
     const char *const whole = made_stdout(second_allreduce(32));
@@ -432,6 +456,7 @@ int main(void)
         cmocka_unit_test(either_stream_alone_gives_the_program),
         cmocka_unit_test(items_become_elements),
         cmocka_unit_test(an_excerpt_borrows_from_another_run),
+        cmocka_unit_test(the_last_dump_follows_a_test_that_is_left_out),
         cmocka_unit_test(what_is_left_out_is_noted),
         cmocka_unit_test(contradictions_are_named),
         cmocka_unit_test(bad_input_is_named),

@@ -72,7 +72,7 @@ static const char *path_of_run(const struct logs *logs, uint32_t run)
     while (log->run != run) {
         log++;
     }
-    return rank_log_place(log).path;
+    return log->place.path;
 }
 
 static bool has_essentials(const struct logs *logs, uint32_t run, struct error *error)

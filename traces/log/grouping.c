@@ -163,7 +163,7 @@ static void identify(struct logs *logs, struct rank_log *log)
     log->rank = clip(log->facts.of[FACT_RANK].value, UINT32_MAX);
     if (!is_known(&log->facts, FACT_RANK)) {
         notes_add(&logs->assumptions, "%s names no rank, and is taken as rank 0's",
-                  rank_log_place(log).path);
+                  log->place.path);
     }
 }
 
@@ -180,7 +180,7 @@ static uint64_t distance_from_run(const struct logs *logs, const struct rank_log
         const bool has_times = both_know(&log->facts, &other->facts, FACT_TIME);
 
         seconds = max64(seconds, apart(&log->facts, &other->facts, FACT_TIME));
-        shares_file = shares_file || rank_log_place(other).path == rank_log_place(log).path;
+        shares_file = shares_file || other->place.path == log->place.path;
         if (other->rank == log->rank || seconds > SAME_RUN_SECONDS ||
             (!has_times && disagree(&log->facts, &other->facts))) {
             return UINT64_MAX;
@@ -202,7 +202,7 @@ static bool join_run(struct logs *logs, struct rank_log *log)
     }
     if (log->run < logs->runs.count) {
         notes_add(&logs->assumptions, "%s:%u is taken as rank %u's part of run %u, as its %s",
-                  rank_log_place(log).path, rank_log_place(log).line, log->rank, log->run + 1,
+                  log->place.path, log->place.line, log->rank, log->run + 1,
                   is_known(&log->facts, FACT_TIME) ? "time stamp agrees" : "settings agree");
     } else if (!ARRAY_ADD(&logs->runs, (struct facts){0})) {
         return false;
@@ -240,7 +240,7 @@ bool group_streams(struct logs *logs)
 {
     for (size_t index = 0; index < logs->streams.count; index++) {
         struct log_stream *const stream = &logs->streams.items[index];
-        struct rank_log log = {0};
+        struct rank_log log = {.place = stream->place};
 
         *(stream->is_stderr ? &log.err : &log.out) = stream;
         if (!ARRAY_ADD(&logs->ranks, log)) {

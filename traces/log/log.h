@@ -93,15 +93,11 @@ struct log_stream {
 struct rank_log {
     uint32_t run; /* from 0 */
     uint32_t rank;
+    struct place place; /* of its stderr, if it has one */
     struct facts facts;
     struct log_stream *out;
     struct log_stream *err;
 };
-
-static inline struct place rank_log_place(const struct rank_log *log)
-{
-    return (log->out ? log->out : log->err)->place;
-}
 
 struct logs {
     ARRAY_OF(struct log_stream) streams;

@@ -262,22 +262,15 @@ static void take_communicator(struct transcript *transcript, const double *numbe
 {
     state(transcript, FACT_RANK, numbers[0]);
     state(transcript, FACT_RANKS, numbers[1]);
-    transcript->is_in_first_dump = !transcript->has_dumped && transcript->stage < STAGE_TESTING;
-    transcript->has_dumped = true;
-    if (!transcript->is_in_first_dump) {
+    if (transcript->has_dumped || transcript->stage >= STAGE_TESTING) {
         current_test(transcript)->has_ended = true;
     }
+    transcript->has_dumped = true;
 }
 
 static void take_rx_buffer(struct transcript *transcript, const double *numbers)
 {
-    /* These never follow the first dump directly. So the start of a test has been left out. */
-    if (transcript->is_in_first_dump && transcript->stage < STAGE_TESTING) {
-        current_test(transcript)->has_ended = true;
-        for (size_t index = 0; index < transcript->stream.values.count; index++) {
-            transcript->stream.values.items[index].test = 0;
-        }
-    }
+    transcript->dumped_buffers = max32(transcript->dumped_buffers, word(numbers[0] + 1));
     keep_dumped(transcript, LOGGED_RX_STATUS, numbers[0], numbers[1]);
     keep_dumped(transcript, LOGGED_RX_LENGTH, numbers[0], numbers[2]);
     state(transcript, FACT_RX_BUFFER_BYTES, numbers[3]);
@@ -309,6 +302,8 @@ static void take_stderr(struct transcript *transcript, const struct statement *s
         state(transcript, (enum fact_name)detail, numbers[0]);
         break;
     case SAID_LAST_BARRIER:
+        transcript->has_passed_barrier = true;
+        transcript->values_before_barrier = transcript->stream.values.count;
         state(transcript, FACT_RANK, numbers[0]);
         break;
     case SAID_PAGES:
@@ -401,10 +396,40 @@ static void infer_tests(struct transcript *transcript)
     }
 }
 
+/* Rises through one dump of the communicator and the rx buffers. */
+static uint64_t place_in_dump(const struct logged_value *value)
+{
+    return (uint64_t)(value->kind >= LOGGED_RX_STATUS) << 40 | (uint64_t)value->index << 8 |
+           value->kind;
+}
+
+/* Rx buffers are dumped only around a test. If that has been left out, the last dump follows it. */
+static void restore_missing_test(struct transcript *transcript)
+{
+    struct log_stream *const stream = &transcript->stream;
+    uint64_t later = UINT64_MAX;
+
+    if (stream->test_count > 0 || transcript->dumped_buffers == 0 ||
+        (transcript->has_passed_barrier && !stream->is_whole)) {
+        return;
+    }
+    begin_test(transcript)->has_ended = true;
+    for (size_t index = stream->values.count; index-- > transcript->values_before_barrier;) {
+        struct logged_value *const value = &stream->values.items[index];
+
+        if (place_in_dump(value) >= later) {
+            break;
+        }
+        later = place_in_dump(value);
+        value->test = 0;
+    }
+}
+
 void transcript_finish(struct transcript *transcript)
 {
     const struct log_stream *const stream = &transcript->stream;
 
+    restore_missing_test(transcript);
     if (transcript->ending != ENDING_RETURNED || stream->is_whole) {
         keep_final(transcript, LOGGED_ENDING, transcript->ending);
     } else if (stream->test_count > 0 && !stream->tests[stream->test_count - 1].has_ended) {
@@ -413,8 +438,10 @@ void transcript_finish(struct transcript *transcript)
     if (stream->tag != NO_TAG) {
         learn(transcript, FACT_RANK, ASSUMED, stream->tag, NULL);
     }
-    if (transcript->setup_buffers > SPARE_COUNT && transcript->stage >= STAGE_READY) {
-        learn(transcript, FACT_RX_BUFFERS, ASSUMED, transcript->setup_buffers - SPARE_COUNT, NULL);
+    /* Lines may be missing from either, so they count only if they agree. */
+    if (transcript->dumped_buffers > 0 &&
+        transcript->setup_buffers == (uint64_t)transcript->dumped_buffers + SPARE_COUNT) {
+        learn(transcript, FACT_RX_BUFFERS, ASSUMED, transcript->dumped_buffers, NULL);
     }
     infer_tests(transcript);
 }

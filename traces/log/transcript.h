@@ -22,7 +22,9 @@ struct transcript {
     uint64_t new_buffer_bytes; /* announced, and not yet allocated */
     bool shows_offloads;
     bool has_dumped;
-    bool is_in_first_dump; /* of the communicator, before any test */
+    uint32_t dumped_buffers;
+    bool has_passed_barrier; /* the last before the tests */
+    size_t values_before_barrier;
 };
 
 void transcript_add(struct transcript *transcript, const struct statement *statement);
