@@ -1,17 +1,7 @@
 /* The report on logs, for programs. */
 #include "sim/cli/explain_logs.h"
+#include "sim/cli/fault_json.h"
 #include "sim/explain/comparison.h"
-
-static void json_errata_names(yajl_gen json, const char *key, errata_set set)
-{
-    json_array(json, key);
-    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        if (errata_has(set, erratum)) {
-            json_string(json, NULL, errata[erratum].name);
-        }
-    }
-    yajl_gen_array_close(json);
-}
 
 static void json_notes(yajl_gen json, const char *key, const struct notes *notes)
 {
@@ -127,7 +117,7 @@ static void json_experiments(yajl_gen json, const struct diagnosis *diagnosis)
         diagnosis->closest ? diagnosis->closest : &diagnosis->base;
 
     json_object(json, "closest");
-    json_errata_names(json, "enacted", closest->enacted);
+    json_errata(json, "enacted", closest->enacted);
     json_number(json, "mismatches", closest->mismatches);
     yajl_gen_map_close(json);
 }
@@ -160,18 +150,18 @@ void diagnosis_print_json(const struct diagnosis *diagnosis)
     yajl_gen json = json_begin();
 
     json_boolean(json, "reproduced", diagnosis->is_reproduced);
-    json_errata_names(json, "causes", diagnosis->causes);
-    json_errata_names(json, "damage", diagnosis->damage);
-    json_errata_names(json, "hiding", diagnosis->hiding);
+    json_errata(json, "causes", diagnosis->causes);
+    json_errata(json, "damage", diagnosis->damage);
+    json_errata(json, "hiding", diagnosis->hiding);
     json_array(json, "alternatives");
     for (uint32_t index = 0; index < diagnosis->alternative_count; index++) {
-        json_errata_names(json, NULL, diagnosis->alternatives[index]);
+        json_errata(json, NULL, diagnosis->alternatives[index]);
     }
     yajl_gen_array_close(json);
-    json_errata_names(json, "also_acted", diagnosis->acted & ~diagnosis->causes);
-    json_errata_names(json, "suspects", diagnosis->suspects);
+    json_errata(json, "also_acted", diagnosis->acted & ~diagnosis->causes);
+    json_errata(json, "suspects", diagnosis->suspects);
     json_string(json, "revision", revision_names[diagnosis->staging.scenario.revision]);
-    json_errata_names(json, "enacted", diagnosis->base.enacted);
+    json_errata(json, "enacted", diagnosis->base.enacted);
     json_runs(json, diagnosis);
     json_experiments(json, diagnosis);
     json_chain(json, diagnosis);

@@ -332,8 +332,9 @@ static void a_hang_is_explained(void **state)
     }
 }
 
-static void an_imported_scenario_runs(void **state)
+static void an_imported_scenario_runs_and_its_trace_is_explained(void **state)
 {
+    const char *const trace = scratch_path("imported.trace");
     const char *const path = scratch_path("imported.yaml");
     const char *const first = made_stderr(first_allreduce(64));
     const char *const second = made_both(second_allreduce(64));
@@ -349,11 +350,17 @@ static void an_imported_scenario_runs(void **state)
                     "\"runs\":2");
     assert_string_equal(scratch_read(path, NULL), process_stdout(import));
 
-    struct process *const run = process_start(CCLOSIM_PROGRAM, "run %s --json", path);
+    struct process *const run =
+        process_start(CCLOSIM_PROGRAM, "run %s --json --trace %s", path, trace);
 
     process_expect_exit(run, 1);
     assert_contains(process_stdout(run), "\"wrong\":[0,0]");
     assert_contains(process_stdout(run), "\"wrong\":[63,63]");
+
+    struct process *const explain = process_start(CCLOSIM_PROGRAM, "explain --json %s", trace);
+
+    process_expect_exit(explain, 0);
+    assert_contains(list_in(process_stdout(explain), "causes"), DAMAGE);
 }
 
 static void bad_usage_is_named(void **state)
@@ -395,7 +402,7 @@ int main(void)
         PROCESS_TEST(every_test_of_the_program_is_simulated),
         PROCESS_TEST(faults_that_cannot_be_enacted_are_suspects),
         PROCESS_TEST(a_hang_is_explained),
-        PROCESS_TEST(an_imported_scenario_runs),
+        PROCESS_TEST(an_imported_scenario_runs_and_its_trace_is_explained),
         PROCESS_TEST(bad_usage_is_named),
     };
 
