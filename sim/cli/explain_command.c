@@ -9,13 +9,18 @@
 
 static const char USAGE[] =
     "usage: cclosim explain LOG... [OPTIONS]\n"
+    "       cclosim explain FILE.trace [--run N] [--rank N] [--call N] [--element N] [--json]\n"
     "\n"
     "Reads logs of ACCL's Coyote test as people post them, one run after another, simulates\n"
     "those runs, and sets each logged value beside ours. If all match, it names the errata that\n"
-    "the symptoms need, and tells the chain of events. If not, the exit status is 1.\n";
+    "the symptoms need, and tells the chain of events. If not, the exit status is 1.\n"
+    "\n"
+    "Given a trace, it follows a wrong element back to the first bad move. The options below are\n"
+    "for logs; `cclosim explain FILE.trace --help` has those for a trace.\n";
 
 static const char EXAMPLES[] = "  cclosim explain run1.log run2.log\n"
-                               "  cclosim explain rank0.out rank0.err --revision a0ba7ea --json\n";
+                               "  cclosim explain rank0.out rank0.err --revision a0ba7ea --json\n"
+                               "  cclosim explain run.trace\n";
 
 static enum exit_status explain(struct logs *logs, const struct question *question, bool json)
 {
