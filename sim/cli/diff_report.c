@@ -46,8 +46,11 @@ static struct description ranks_of(const struct difference *difference, uint32_t
 
 static void print_difference(const struct trace_diff *diff, const struct difference *difference)
 {
-    printf("  %-9s  %s: %s against %s\n", ranks_of(difference, diff->ranks).text,
-           difference->subject.text, difference->sides[0].text, difference->sides[1].text);
+    if (strcmp(difference->topic, "setting") != 0) {
+        printf("  %-9s", ranks_of(difference, diff->ranks).text);
+    }
+    printf("  %s: %s against %s\n", difference->subject.text, difference->sides[0].text,
+           difference->sides[1].text);
 }
 
 static void print_list(const struct trace_diff *diff, const char *heading,
@@ -87,8 +90,8 @@ static void print_title(const struct diff_input inputs[DIFF_SIDES], const struct
 
 static void print_what_matters(const struct trace_diff *diff)
 {
-    print_list(diff,
-               "at the start, from what a soft reset keeps (all else is alike):", &diff->start, 0);
+    print_list(diff, "at the start, left from before, since a soft reset keeps it:", &diff->start,
+               0);
     if (diff->start.each.count == 0) {
         printf("both start with the same registers, limits, sequence numbers and rx buffers\n");
     }
@@ -131,7 +134,7 @@ void print_diff(const struct diff_input inputs[DIFF_SIDES], const struct trace_d
     if (trace_diff_matters(diff)) {
         print_what_matters(diff);
     } else {
-        printf("no difference that matters\n");
+        printf("no difference that matters%s\n", diff->is_cut_short ? ", as far as both go" : "");
     }
     if (diff->is_cut_short) {
         printf("a trace stops early, so only the calls that it ended were compared\n");

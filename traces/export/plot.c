@@ -6,7 +6,7 @@
 #include "traces/describe.h"
 
 enum {
-    COLUMNS = 1500 /* about as many as the picture has pixels */
+    COLUMNS = PLOT_POINTS / 4 /* several to a pixel */
 };
 
 /* Keeps the lowest, highest and last point of each column, so that no peak is lost. */

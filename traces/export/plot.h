@@ -8,9 +8,9 @@
 
 enum {
     PLOT_PANELS = 4,
-    PLOT_SEQUENCES = 8, /* in a panel */
-    PLOT_POINTS = 8192, /* of a series */
-    PLOT_MARKS = 64,    /* of one kind */
+    PLOT_SEQUENCES = 8,  /* in a panel */
+    PLOT_POINTS = 16384, /* of a series */
+    PLOT_MARKS = 64,     /* of one kind */
 };
 
 struct plot_point {

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/registers.h"
+
 /* Sizes are in pixels, or in characters for text. */
 struct layout {
     const char *terminal;
@@ -21,9 +23,9 @@ struct layout {
 };
 
 static const struct layout layouts[] = {
-    [PLOT_SVG] = {"svg", "font 'sans,13' background 'white'", 1200, 90, 210, 70, 170, 12, 60, 30,
+    [PLOT_SVG] = {"svg", "font 'sans,13' background 'white'", 1300, 90, 290, 70, 170, 12, 60, 30,
                   75, 85},
-    [PLOT_PNG] = {"pngcairo", "font 'sans,10'", 1200, 90, 210, 70, 170, 12, 60, 30, 75, 85},
+    [PLOT_PNG] = {"pngcairo", "font 'sans,10'", 1300, 90, 290, 70, 170, 12, 60, 30, 75, 85},
     [PLOT_TEXT] = {"dumb", "nofeed", 100, 12, 27, 5, 10, 2, 3, 3, 4, 14},
 };
 
@@ -186,6 +188,13 @@ static void end_graph(struct canvas *canvas, int gap)
     canvas->top -= gap;
 }
 
+/* Whether both are of one entry of a communicator. */
+static bool is_same_member(const struct level *a, const struct level *b)
+{
+    return max32(a->offset, b->offset) - min32(a->offset, b->offset) <=
+           RANK_OUTBOUND - RANK_INBOUND;
+}
+
 /* A peer has one colour, and inbound is wide and pale, so both show where they run together. */
 static void put_sequence(const struct canvas *canvas, const struct plot_panel *panel,
                          uint32_t index)
@@ -196,7 +205,7 @@ static void put_sequence(const struct canvas *canvas, const struct plot_panel *p
     const bool is_inbound = level->kind == LEVEL_INBOUND;
     uint32_t first = 1;
 
-    while (panel->series[first].level->peer != level->peer) {
+    while (!is_same_member(panel->series[first].level, level)) {
         first++;
     }
     fprintf(canvas->out, "    data index %u with steps lw %s lc '#%s%s' title '%s', \\\n",
