@@ -192,8 +192,9 @@ void origin_print_text(const struct origin *origin, const struct trace_header *h
 
     switch (origin->subject) {
     case SUBJECT_NOTHING:
-        printf("Nothing is wrong: no wrong element, no hang and no failed run.\n"
-               "--rank, --call and --element follow any element of a result.\n");
+        printf(
+            "Nothing is wrong that the trace shows: no wrong element, no hang and no failed run.\n"
+            "--rank, --call and --element follow any element of a result.\n");
         break;
     case SUBJECT_ELEMENT:
         print_subject(origin);

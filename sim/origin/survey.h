@@ -13,6 +13,7 @@ struct call_part {
     uint64_t run;
     uint32_t rank;
     uint32_t return_code;
+    uint32_t buffer_flags;
     uint32_t source_size; /* the bytes of an element in each buffer */
     uint32_t second_size;
     uint32_t result_size;
@@ -47,9 +48,14 @@ void survey_destroy(struct survey *survey);
 /* NULL if that event is not among the parts. */
 const struct call_part *survey_part(const struct survey *survey, event_id id);
 
+/* What the part has in memory. */
 static inline struct shape part_shape(const struct call_part *part)
 {
-    return shape_of(&part->share.call, part->share.member, part->share.party.size);
+    struct shape shape = shape_of(&part->share.call, part->share.member, part->share.party.size);
+
+    shape.source = part->buffer_flags & STREAM_OP0 ? 0 : shape.source;
+    shape.result = part->buffer_flags & STREAM_RESULT ? 0 : shape.result;
+    return shape;
 }
 
 static inline bool lies_in(struct location location, struct location start, uint64_t count,

@@ -187,7 +187,7 @@ static void follow_receive(struct walk *walk, const struct reading *reading)
         walk->trail->is_complete = false;
         return;
     }
-    if (part_of_move(walk, move)) {
+    if (landing && part_of_move(walk, move)) {
         const uint32_t sender = follow_move(
             walk, reading->lead, move, element_written(walk, landing, landing->address + offset),
             reading->move->sizes[reading->side]);
