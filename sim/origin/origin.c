@@ -165,8 +165,9 @@ bool origin_find(const char *path, const struct trace_header *header,
         !survey_trace(path, choice->run == UNCHOSEN ? 0 : choice->run, survey, error)) {
         return false;
     }
-    if (choice->run != UNCHOSEN && !survey->has_run) {
-        return FAIL(error, "the trace has no run %" PRIu64, choice->run);
+    if (!survey->has_run) {
+        return choice->run == UNCHOSEN ? FAIL(error, "the trace has no events")
+                                       : FAIL(error, "the trace has no run %" PRIu64, choice->run);
     }
 
     /* No event records an outside program's wrong result, or an input that a call has changed. */
