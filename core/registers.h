@@ -254,6 +254,12 @@ static inline bool has_reduction(uint32_t operation)
            operation == OP_REDUCE_SCATTER;
 }
 
+/* The others use their addresses whatever the stream flags say, as ACCL's do. */
+static inline bool takes_streams(uint32_t operation)
+{
+    return operation <= OP_RECV || operation == OP_REDUCE;
+}
+
 static inline bool is_soft_reset(const struct call_words *words)
 {
     return words->operation == OP_CONFIG && words->function == CONFIG_SOFT_RESET;

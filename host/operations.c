@@ -44,11 +44,6 @@ static const struct operand *operand_at(const struct arguments *arguments, uint3
     return operands[index];
 }
 
-static bool takes_streams(enum operation operation)
-{
-    return operation <= OP_RECV || operation == OP_REDUCE;
-}
-
 static enum cclo_status check_operand(struct cclo *cclo, const struct arguments *arguments,
                                       uint32_t index)
 {

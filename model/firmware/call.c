@@ -5,11 +5,6 @@
 #include "model/firmware/operations.h"
 #include "model/firmware/processor.h"
 
-struct operation_traits {
-    void (*run)(struct call *call);
-    bool has_streams; /* the others use their addresses regardless, as ACCL's do */
-};
-
 static void run_copy(struct call *call)
 {
     fw_copy(call, call->op0, call->result, call->count);
@@ -20,20 +15,20 @@ static void run_combine(struct call *call)
     fw_reduce(call, call->op0, call->op1, call->result, call->count);
 }
 
-static const struct operation_traits operations[] = {
-    [OP_COPY] = {run_copy, .has_streams = true},
-    [OP_COMBINE] = {run_combine, .has_streams = true},
-    [OP_SEND] = {run_send, .has_streams = true},
-    [OP_RECV] = {run_recv, .has_streams = true},
-    [OP_BCAST] = {run_bcast},
-    [OP_SCATTER] = {run_scatter},
-    [OP_GATHER] = {run_gather},
-    [OP_REDUCE] = {run_reduce, .has_streams = true},
-    [OP_ALLGATHER] = {run_allgather},
-    [OP_ALLREDUCE] = {run_allreduce},
-    [OP_REDUCE_SCATTER] = {run_reduce_scatter},
-    [OP_BARRIER] = {run_barrier},
-    [OP_ALLTOALL] = {run_alltoall},
+static void (*const operations[])(struct call *call) = {
+    [OP_COPY] = run_copy,
+    [OP_COMBINE] = run_combine,
+    [OP_SEND] = run_send,
+    [OP_RECV] = run_recv,
+    [OP_BCAST] = run_bcast,
+    [OP_SCATTER] = run_scatter,
+    [OP_GATHER] = run_gather,
+    [OP_REDUCE] = run_reduce,
+    [OP_ALLGATHER] = run_allgather,
+    [OP_ALLREDUCE] = run_allreduce,
+    [OP_REDUCE_SCATTER] = run_reduce_scatter,
+    [OP_BARRIER] = run_barrier,
+    [OP_ALLTOALL] = run_alltoall,
 };
 
 void call_fail(struct call *call, uint32_t return_code, const char *format, ...)
@@ -171,17 +166,17 @@ static struct endpoint buffer_of(const struct call *call, uint64_t address, enum
     };
 }
 
-static void decode_buffers(struct call *call, const struct operation_traits *traits)
+static void decode_buffers(struct call *call)
 {
     const struct call_words *const words = &call->words;
 
     call->op0 = buffer_of(call, words->op0, HOST_OP0, COMPRESSED_OP0);
     call->op1 = buffer_of(call, words->op1, HOST_OP1, COMPRESSED_OP1);
     call->result = buffer_of(call, words->result, HOST_RESULT, COMPRESSED_RESULT);
-    if (traits->has_streams && (words->buffer_flags & STREAM_OP0)) {
+    if (takes_streams(words->operation) && (words->buffer_flags & STREAM_OP0)) {
         call->op0.kind = END_STREAM;
     }
-    if (traits->has_streams && (words->buffer_flags & STREAM_RESULT)) {
+    if (takes_streams(words->operation) && (words->buffer_flags & STREAM_RESULT)) {
         call->result.kind = END_STREAM;
         call->result.stream = is_point_to_point(call) ? words->tag : 0;
     }
@@ -202,17 +197,15 @@ void call_run(struct call *call)
         call_fail(call, RETURN_NOT_IMPLEMENTED, "no operation has the number %u", operation);
         return;
     }
-    const struct operation_traits *const traits = &operations[operation];
-
     call->count = call->words.count;
     call->tag = is_point_to_point(call) ? call->words.tag : TAG_ANY;
     if (has_communicator(operation) && !decode_communicator(call)) {
         return;
     }
     if (operation == OP_BARRIER) {
-        traits->run(call);
+        operations[operation](call);
     } else if (call->count > 0 && decode_arithmetic(call)) {
-        decode_buffers(call, traits);
-        traits->run(call);
+        decode_buffers(call);
+        operations[operation](call);
     }
 }

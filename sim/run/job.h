@@ -92,6 +92,7 @@ enum step_kind {
 
 struct step {
     enum step_kind kind;
+    bool is_killed;         /* the program dies during the call, and its card is left as it is */
     struct rank_list ranks; /* who takes it; by default all, or all of a call's communicator */
     picoseconds duration;   /* of a delay, or from the start of a call until the kill */
 
@@ -101,7 +102,6 @@ struct step {
      */
     struct job_call call;
     struct rank_list comm; /* by default the world */
-    bool is_killed;        /* the program dies during the call, and its card is left as it is */
 
     const struct expected_value *expected;
     uint32_t expected_count;
