@@ -1,13 +1,15 @@
 #include "traces/codec.h"
 
+#include <endian.h>
 #include <string.h>
 
-/* The bits of the mask that says which parts of an event follow. */
+/* An event opens with a word that holds its kind, and a bit for each part that follows. */
 enum {
-    HAS_TIME = 1,
-    HAS_RANK = 2,
-    HAS_CAUSE = 4,
-    FIELD_SHIFT = 3,
+    KIND_MASK = 0xFF,
+    HAS_TIME = 1 << 8,
+    HAS_RANK = 1 << 9,
+    HAS_CAUSE = 1 << 10,
+    FIELD_SHIFT = 11,
 };
 
 /* Keeps a small step short, whether it goes up or down. */
@@ -26,49 +28,59 @@ void codec_begin_block(struct codec *codec, struct trace_extent extent)
     *codec = (struct codec){.extent = extent};
 }
 
-static uint8_t *put_change(uint8_t *to, uint64_t *previous, uint64_t value)
+struct encoding {
+    uint8_t *end;
+    uint32_t opening;
+};
+
+static inline void put_change(struct encoding *encoding, uint32_t bit, uint64_t *previous,
+                              uint64_t value)
 {
     const uint64_t difference = value - *previous;
 
-    *previous = value;
-    return put_varint(to, zigzag(difference));
+    if (difference != 0) {
+        *previous = value;
+        encoding->opening |= bit;
+        encoding->end = put_varint(encoding->end, zigzag(difference));
+    }
 }
 
 uint8_t *codec_put(struct codec *codec, uint8_t *to, const struct trace_event *event)
 {
-    const struct trace_schema *const schema = &trace_schemas[event->kind];
-    struct codec_previous *const previous = &codec->previous[event->kind];
-    uint32_t fields = 0;
+    const enum trace_kind kind = event->kind;
+    const struct trace_schema *const schema = &trace_schemas[kind];
+    struct codec_previous *const previous = &codec->previous[kind];
+    struct encoding encoding = {.end = to + sizeof encoding.opening, .opening = kind};
 
+    if (event->time != codec->extent.time) {
+        encoding.opening |= HAS_TIME;
+        encoding.end = put_varint(encoding.end, event->time - codec->extent.time);
+    }
+    put_change(&encoding, HAS_RANK, &previous->rank, event->rank);
+    put_change(&encoding, HAS_CAUSE, &previous->cause, event->cause);
     for (uint32_t field = 0; field < schema->field_count; field++) {
-        fields |= (uint32_t)(event->fields[field] != previous->fields[field]) << field;
+        put_change(&encoding, 1U << FIELD_SHIFT << field, &previous->fields[field],
+                   event->fields[field]);
     }
-    const uint32_t mask = (event->time != codec->extent.time ? HAS_TIME : 0) |
-                          (event->rank != previous->rank ? HAS_RANK : 0) |
-                          (event->cause != previous->cause ? HAS_CAUSE : 0) | fields << FIELD_SHIFT;
-
-    to = put_varint(to, event->kind);
-    to = put_varint(to, mask);
-    if (mask & HAS_TIME) {
-        to = put_varint(to, event->time - codec->extent.time);
-    }
-    if (mask & HAS_RANK) {
-        to = put_change(to, &previous->rank, event->rank);
-    }
-    if (mask & HAS_CAUSE) {
-        to = put_change(to, &previous->cause, event->cause);
-    }
-    for (; fields != 0; fields &= fields - 1) {
-        const int field = __builtin_ctz(fields);
-
-        to = put_change(to, &previous->fields[field], event->fields[field]);
-    }
-    if (schema->data != TRACE_NO_DATA) {
-        to = put_varint(to, event->data_bytes);
-        to = event->data_bytes ? mempcpy(to, event->data, event->data_bytes) : to;
-    }
+    encoding.opening = htole32(encoding.opening);
+    memcpy(to, &encoding.opening, sizeof encoding.opening);
     trace_extent_add(&codec->extent, event);
-    return to;
+    if (schema->data == TRACE_NO_DATA) {
+        return encoding.end;
+    }
+    to = put_varint(encoding.end, event->data_bytes);
+    return event->data_bytes ? mempcpy(to, event->data, event->data_bytes) : to;
+}
+
+static uint32_t take_opening(struct cursor *from)
+{
+    uint32_t opening = 0;
+    const uint8_t *const bytes = take_bytes(from, sizeof opening);
+
+    if (bytes) {
+        memcpy(&opening, bytes, sizeof opening);
+    }
+    return le32toh(opening);
 }
 
 static bool is_rank_for(enum trace_kind kind, uint64_t rank, uint32_t ranks)
@@ -80,23 +92,24 @@ static bool is_rank_for(enum trace_kind kind, uint64_t rank, uint32_t ranks)
 
 bool codec_take(struct codec *codec, struct cursor *from, uint32_t ranks, struct trace_event *event)
 {
-    const uint64_t kind = take_varint(from);
-    const uint64_t mask = take_varint(from);
+    const uint32_t opening = take_opening(from);
+    const uint32_t kind = opening & KIND_MASK;
 
-    if (kind >= TRACE_KIND_COUNT || mask >> FIELD_SHIFT >> trace_schemas[kind].field_count != 0) {
+    if (kind >= TRACE_KIND_COUNT ||
+        opening >> FIELD_SHIFT >> trace_schemas[kind].field_count != 0) {
         return false;
     }
     struct codec_previous *const previous = &codec->previous[kind];
-    const picoseconds time = codec->extent.time + (mask & HAS_TIME ? take_varint(from) : 0);
+    const picoseconds time = codec->extent.time + (opening & HAS_TIME ? take_varint(from) : 0);
 
-    if (mask & HAS_RANK) {
+    if (opening & HAS_RANK) {
         previous->rank += unzigzag(take_varint(from));
     }
-    if (mask & HAS_CAUSE) {
+    if (opening & HAS_CAUSE) {
         previous->cause += unzigzag(take_varint(from));
     }
-    for (uint64_t fields = mask >> FIELD_SHIFT; fields != 0; fields &= fields - 1) {
-        previous->fields[__builtin_ctzll(fields)] += unzigzag(take_varint(from));
+    for (uint32_t fields = opening >> FIELD_SHIFT; fields != 0; fields &= fields - 1) {
+        previous->fields[__builtin_ctz(fields)] += unzigzag(take_varint(from));
     }
     const uint64_t data_bytes = trace_schemas[kind].data != TRACE_NO_DATA ? take_varint(from) : 0;
 

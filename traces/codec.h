@@ -5,8 +5,8 @@
 #include "traces/format.h"
 
 enum {
-    /* The kind, the mask, the time, the rank, the cause, the length of the data, and the fields. */
-    EVENT_MAX_BYTES_BUT_DATA = (6 + TRACE_MAX_FIELDS) * VARINT_MAX_BYTES
+    /* The opening, the time, the rank, the cause, the length of the data, and the fields. */
+    EVENT_MAX_BYTES_BUT_DATA = (5 + TRACE_MAX_FIELDS) * VARINT_MAX_BYTES
 };
 
 struct codec {

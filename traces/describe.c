@@ -137,7 +137,9 @@ static void add_arguments(struct description *line, const struct trace_call *cal
         line_add(line, ", %s", NAME_IN(functions, call->function));
     }
     add_operand(line, "op0", call->op0, flags & HOST_OP0, flags & STREAM_OP0);
-    add_operand(line, "op1", call->op1, flags & HOST_OP1, false);
+    if (operation == OP_COMBINE) {
+        add_operand(line, "op1", call->op1, flags & HOST_OP1, false);
+    }
     add_operand(line, "result", call->result, flags & HOST_RESULT, flags & STREAM_RESULT);
     if (call->compression) {
         line_add(line, ", compression 0x%" PRIx64, call->compression);

@@ -36,7 +36,7 @@ void trace_state_destroy(struct trace_state *state)
 }
 
 /* One allocation holds both, with the bits next to the words that change most. */
-static bool allocate_memory(struct traced_memory *memory)
+__attribute__((cold, noinline)) static bool allocate_memory(struct traced_memory *memory)
 {
     const size_t bit_words = divide_up(memory->bytes, 64 * STATE_LINE_BYTES);
 
@@ -48,8 +48,8 @@ static bool allocate_memory(struct traced_memory *memory)
     return true;
 }
 
-void trace_state_write(struct trace_state *state, struct rank_state *rank, uint64_t offset,
-                       uint64_t value)
+inline void trace_state_write(struct trace_state *state, struct rank_state *rank, uint64_t offset,
+                              uint64_t value)
 {
     struct traced_memory *const memory = &rank->exchange;
     const uint64_t line = offset / STATE_LINE_BYTES;

@@ -16,8 +16,10 @@
 #include "traces/reader.h"
 
 enum {
-    ROUNDS = 9,
-    STATE_ROUNDS = 5,
+    LEAST_ROUNDS = 9,
+    MOST_ROUNDS = 99,
+    SECONDS_PER_WORKLOAD = 15, /* short ones get more rounds, until they have had this */
+    STATE_ROUNDS = 3,
     MOST_WORDS = 32,
     LEAST_STATE_EVENTS = 10000000,
 };
@@ -88,10 +90,20 @@ static struct cost measure(const char *program, const char *arguments, const cha
     };
 }
 
-static struct cost measure_traced(const struct setup *setup, const char *run)
+enum variant {
+    NO_TRACE_POINTS,
+    TRACING_OFF,
+    TRACING_ON,
+    VARIANT_COUNT,
+};
+
+static struct cost measure_run(const struct setup *setup, enum variant variant, const char *run)
 {
     char arguments[200];
 
+    if (variant != TRACING_ON) {
+        return measure(variant == TRACING_OFF ? setup->cclosim : setup->untraced, run, NULL);
+    }
     snprintf(arguments, sizeof arguments, "%s --trace", run);
     unlink(setup->trace);
     return measure(setup->cclosim, arguments, setup->trace);
@@ -123,21 +135,29 @@ static struct contents_of_trace look_at(const char *path)
 
 static void bench_tracing(const struct setup *setup, const char *name, const char *run)
 {
-    double seconds[ROUNDS];
-    double on[ROUNDS];
-    double off[ROUNDS];
+    double seconds[MOST_ROUNDS];
+    double on[MOST_ROUNDS];
+    double off[MOST_ROUNDS];
+    const double deadline = wall_seconds() + SECONDS_PER_WORKLOAD;
+    uint32_t round = 0;
 
-    for (uint32_t round = 0; round < ROUNDS; round++) {
-        const double untraced = measure(setup->untraced, run, NULL).cpu_seconds;
+    for (; round < LEAST_ROUNDS || (round < MOST_ROUNDS && wall_seconds() < deadline); round++) {
+        double taken[VARIANT_COUNT];
 
-        seconds[round] = measure(setup->cclosim, run, NULL).cpu_seconds;
-        on[round] = measure_traced(setup, run).cpu_seconds / seconds[round];
-        off[round] = seconds[round] / untraced;
+        /* What ran just before has an effect, so the order changes. */
+        for (uint32_t turn = 0; turn < VARIANT_COUNT; turn++) {
+            const enum variant variant = (round + turn) % VARIANT_COUNT;
+
+            taken[variant] = measure_run(setup, variant, run).cpu_seconds;
+        }
+        seconds[round] = taken[TRACING_OFF];
+        on[round] = taken[TRACING_ON] / taken[TRACING_OFF];
+        off[round] = taken[TRACING_OFF] / taken[NO_TRACE_POINTS];
     }
     const struct contents_of_trace trace = look_at(setup->trace);
 
     printf("  %-34s%6.3f s, on %+5.1f%%, off %+4.1f%%; %s events of %.1f bytes\n", name,
-           median(seconds, ROUNDS), 100 * (median(on, ROUNDS) - 1), 100 * (median(off, ROUNDS) - 1),
+           median(seconds, round), 100 * (median(on, round) - 1), 100 * (median(off, round) - 1),
            grouped(trace.events).text, trace.bytes_per_event);
 }
 
@@ -162,7 +182,7 @@ static void bench_state(const struct setup *setup, const char *run)
     char halfway[64];
 
     for (uint32_t round = 0; round < STATE_ROUNDS; round++) {
-        seconds[round] = measure_traced(setup, run).wall_seconds;
+        seconds[round] = measure_run(setup, TRACING_ON, run).wall_seconds;
     }
     const struct contents_of_trace trace = look_at(setup->trace);
     const double run_seconds = median(seconds, STATE_ROUNDS);
@@ -191,8 +211,10 @@ int main(int argc, char **argv)
     bench_tracing(&setup, "the same by rendezvous", "run allreduce --ranks 256 --count 256K");
     bench_tracing(&setup, "64 MiB send/recv", "run sendrecv --count 16M");
     bench_tracing(&setup, "64-byte messages, 8 ranks",
-                  "run allreduce --ranks 8 --count 256K --rx-buffer-bytes 64 --max-eager-bytes 2M");
-    bench_state(&setup, "run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --runs 6");
+                  "run allreduce --ranks 8 --count 8K --rx-buffer-bytes 64 --max-eager-bytes 2M");
+    bench_state(
+        &setup,
+        "run allreduce --ranks 256 --count 4K --rx-buffer-bytes 64 --max-eager-bytes 2M --runs 3");
     unlink(setup.trace);
     return 0;
 }
