@@ -162,7 +162,7 @@ static bool load_inputs(const struct values *values, struct job_call *call, stru
         return false;
     }
     if (inputs->warning.text[0]) {
-        cli_say("%s", inputs->warning.text);
+        cli_say("warning: %s", inputs->warning.text);
     }
     return true;
 }

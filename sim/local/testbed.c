@@ -6,8 +6,6 @@
 #include "sim/access.h"
 #include "sim/hang.h"
 
-#define HOST_BARRIER_TIME (10000 * PS_PER_NS)
-
 static struct testbed *testbed_of(struct card_observer *observer)
 {
     return CONTAINER_OF(observer, struct testbed, observer);

@@ -5,6 +5,8 @@
 #include "sim/findings.h"
 #include "sim/local/host.h"
 
+#define HOST_BARRIER_TIME (10000 * PS_PER_NS)
+
 struct sent_message {
     uint32_t destination;
     enum message_type type;
@@ -26,7 +28,7 @@ struct testbed {
     enum cclo_status failure;
     char *hang; /* the explanation, once there has been one */
     struct findings findings;
-    errata_set errata; /* those that have been predicted */
+    errata_set errata;     /* those that have been predicted */
     struct sent_log *sent; /* for each rank, if asked for */
 };
 

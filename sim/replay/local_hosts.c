@@ -5,10 +5,10 @@
  */
 #include <stdlib.h>
 
+#include "sim/local/testbed.h"
 #include "sim/replay/cues.h"
 
-#define BARRIER_TIME (10000 * PS_PER_NS) /* as in sim/local/testbed.c */
-#define SENDING_TIME (1000 * PS_PER_NS)  /* ample for the last acknowledgement */
+#define SENDING_TIME (1000 * PS_PER_NS) /* ample for the last acknowledgement */
 
 struct lane {
     struct timer timer;
@@ -205,12 +205,12 @@ static picoseconds barrier_duration(const struct player *player, picoseconds rec
 {
     const struct cluster_config *const recorded = &player->stage.plan->recorded;
     const struct fabric_config *const fabric = &recorded->fabric;
-    const picoseconds usual_end =
-        round_up(player->last_host.recorded + BARRIER_TIME, recorded->card.timing.clock_period);
+    const picoseconds usual_end = round_up(player->last_host.recorded + HOST_BARRIER_TIME,
+                                           recorded->card.timing.clock_period);
     const picoseconds drained = player->last_movement + SENDING_TIME + fabric->switch_delay +
                                 2 * (fabric->stack_delay + fabric->cable_delay);
 
-    return recorded_end <= max64(usual_end, drained) ? BARRIER_TIME
+    return recorded_end <= max64(usual_end, drained) ? HOST_BARRIER_TIME
                                                      : recorded_end - player->last_host.recorded;
 }
 
