@@ -77,7 +77,7 @@ static uint32_t take_opening(struct cursor *from)
     uint32_t opening = 0;
     const uint8_t *const bytes = take_bytes(from, sizeof opening);
 
-    if (bytes) {
+    if (!from->failed) {
         memcpy(&opening, bytes, sizeof opening);
     }
     return le32toh(opening);

@@ -48,8 +48,8 @@ __attribute__((cold, noinline)) static bool allocate_memory(struct traced_memory
     return true;
 }
 
-inline void trace_state_write(struct trace_state *state, struct rank_state *rank, uint64_t offset,
-                              uint64_t value)
+void trace_state_write(struct trace_state *state, struct rank_state *rank, uint64_t offset,
+                       uint64_t value)
 {
     struct traced_memory *const memory = &rank->exchange;
     const uint64_t line = offset / STATE_LINE_BYTES;
