@@ -16,9 +16,9 @@
 #include "traces/reader.h"
 
 enum {
-    LEAST_ROUNDS = 9,
+    LEAST_ROUNDS = 12,
     MOST_ROUNDS = 99,
-    SECONDS_PER_WORKLOAD = 15, /* short ones get more rounds, until they have had this */
+    SECONDS_PER_WORKLOAD = 10, /* short ones get more rounds, until they have had this */
     STATE_ROUNDS = 3,
     MOST_WORDS = 32,
     LEAST_STATE_EVENTS = 10000000,
@@ -133,6 +133,15 @@ static struct contents_of_trace look_at(const char *path)
                                       (double)status.st_size / (double)extent.events};
 }
 
+/* The quartiles show how far to trust the median. */
+static void print_excess(const char *name, double *ratios, size_t count)
+{
+    const double usual = median(ratios, count);
+
+    printf("    %-4s%+6.1f%% (half of the rounds: %+.1f%% to %+.1f%%)\n", name, 100 * (usual - 1),
+           100 * (ratios[count / 4] - 1), 100 * (ratios[count * 3 / 4] - 1));
+}
+
 static void bench_tracing(const struct setup *setup, const char *name, const char *run)
 {
     double seconds[MOST_ROUNDS];
@@ -144,9 +153,9 @@ static void bench_tracing(const struct setup *setup, const char *name, const cha
     for (; round < LEAST_ROUNDS || (round < MOST_ROUNDS && wall_seconds() < deadline); round++) {
         double taken[VARIANT_COUNT];
 
-        /* What ran just before has an effect, so the order changes. */
+        /* What ran just before has an effect, so six rounds try all six orders. */
         for (uint32_t turn = 0; turn < VARIANT_COUNT; turn++) {
-            const enum variant variant = (round + turn) % VARIANT_COUNT;
+            const enum variant variant = (round + turn * (1 + round % 2)) % VARIANT_COUNT;
 
             taken[variant] = measure_run(setup, variant, run).cpu_seconds;
         }
@@ -156,9 +165,10 @@ static void bench_tracing(const struct setup *setup, const char *name, const cha
     }
     const struct contents_of_trace trace = look_at(setup->trace);
 
-    printf("  %-34s%6.3f s, on %+5.1f%%, off %+4.1f%%; %s events of %.1f bytes\n", name,
-           median(seconds, round), 100 * (median(on, round) - 1), 100 * (median(off, round) - 1),
+    printf("  %s: %.3f s, %s events of %.1f bytes\n", name, median(seconds, round),
            grouped(trace.events).text, trace.bytes_per_event);
+    print_excess("on", on, round);
+    print_excess("off", off, round);
 }
 
 static void bench_query(const struct setup *setup, const char *arguments, double run_seconds)
@@ -212,9 +222,9 @@ int main(int argc, char **argv)
     bench_tracing(&setup, "64 MiB send/recv", "run sendrecv --count 16M");
     bench_tracing(&setup, "64-byte messages, 8 ranks",
                   "run allreduce --ranks 8 --count 8K --rx-buffer-bytes 64 --max-eager-bytes 2M");
-    bench_state(
-        &setup,
-        "run allreduce --ranks 256 --count 4K --rx-buffer-bytes 64 --max-eager-bytes 2M --runs 3");
+    bench_tracing(&setup, "only setting up 1,024 ranks", "run nop --ranks 1024");
+    bench_state(&setup,
+                "run allreduce --ranks 256 --count 2K --rx-buffer-bytes 64 --max-eager-bytes 2M");
     unlink(setup.trace);
     return 0;
 }
