@@ -10,6 +10,13 @@ struct strictness {
     bool fails_on_findings;
 };
 
+static inline bool strictness_fails(const struct strictness *strictness, errata_set predicted,
+                                    uint64_t findings)
+{
+    return (strictness->fails_on_errata && (predicted & ~strictness->ignored)) ||
+           (strictness->fails_on_findings && findings > 0);
+}
+
 /* Names the erratum, with its outcome, its cause and a way round. */
 struct error erratum_warning(enum erratum erratum);
 

@@ -40,7 +40,9 @@ static bool find(const char *name, size_t length, enum erratum *nearest, struct 
 
     *nearest = 0;
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        const size_t distance = edit_distance(name, length, errata[erratum].name);
+        const bool is_begun = strncmp(name, errata[erratum].name, length) == 0;
+        const size_t edits = edit_distance(name, length, errata[erratum].name);
+        const size_t distance = is_begun ? min64(edits, 1) : edits;
 
         if (distance < least_distance) {
             *nearest = erratum;

@@ -16,6 +16,14 @@ const char *const message_names[] = {
     [MESSAGE_DONE] = "done",
 };
 
+bool report_run_is_ok(const struct report *report, uint32_t run)
+{
+    const struct outcome *const outcome = &report->runs[run];
+
+    return scenario_run_is_met(plan_run(report->plan, run), outcome) &&
+           !strictness_fails(&report->plan->strictness, outcome->errata, outcome->findings.total);
+}
+
 bool report_is_ok(const struct report *report)
 {
     for (uint32_t run = 0; run < report->run_count; run++) {

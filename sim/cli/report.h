@@ -10,11 +10,8 @@ struct report {
     uint32_t run_count;
 };
 
-/* Whether the run went well, or as its scenario expects. */
-static inline bool report_run_is_ok(const struct report *report, uint32_t run)
-{
-    return scenario_run_is_met(plan_run(report->plan, run), &report->runs[run]);
-}
+/* Whether the run went well or as its scenario expects, and met nothing that it was to fail on. */
+bool report_run_is_ok(const struct report *report, uint32_t run);
 
 bool report_is_ok(const struct report *report);
 

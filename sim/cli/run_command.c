@@ -8,15 +8,16 @@
 #include "sim/recording.h"
 #include "sim/run/runner.h"
 
+/* Gives a run that was otherwise right the status and the cause of its failure. */
 static void apply_strictness(const struct strictness *strictness, struct outcome *outcome)
 {
     const errata_set heeded = outcome->errata & ~strictness->ignored;
 
-    if (strictness->fails_on_errata && heeded) {
+    if (strictness_fails(strictness, outcome->errata, 0)) {
         outcome_fail(outcome, RUN_ERROR, "real cards would fail, with %s",
                      errata[__builtin_ctzll(heeded)].name);
     }
-    if (strictness->fails_on_findings && outcome->findings.kept.count > 0) {
+    if (strictness_fails(strictness, 0, outcome->findings.total)) {
         outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
     }
 }

@@ -264,6 +264,17 @@ static bool plan_operation(const struct values *values, enum operation operation
            make_settings(values, &run->job.settings, error) && choose_output(values, plan, error);
 }
 
+static void adapt_run(const struct values *values, struct scenario_run *run)
+{
+    if (is_given(values, "seed")) {
+        run->job.seed = values->seed;
+    }
+    if (values->no_payload) {
+        run->expected.status = run->expected.status == RUN_WRONG ? RUN_OK : run->expected.status;
+        run->expected.monitors &= ~(1U << MONITOR_UNWRITTEN_READ);
+    }
+}
+
 static bool plan_scenario(const struct values *values, struct run_plan *plan, struct error *error)
 {
     for (size_t index = 0; index < ARRAY_LENGTH(OPTIONS_OF_ONE_OPERATION); index++) {
@@ -276,8 +287,8 @@ static bool plan_scenario(const struct values *values, struct run_plan *plan, st
     if (!scenario_read(values->subject, &plan->scenario, error)) {
         return false;
     }
-    for (uint32_t run = 0; is_given(values, "seed") && run < plan->scenario.run_count; run++) {
-        plan->scenario.runs[run].job.seed = values->seed;
+    for (uint32_t run = 0; run < plan->scenario.run_count; run++) {
+        adapt_run(values, &plan->scenario.runs[run]);
     }
     return values->runs * plan->scenario.run_count <= MOST_RUNS ||
            FAIL(error, "--runs %" PRIu64 " of this scenario makes over %s runs", values->runs,

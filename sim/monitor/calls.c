@@ -23,8 +23,13 @@ void monitors_predict(struct monitors *monitors, uint32_t card, errata_set fault
 static errata_set predict(struct monitors *monitors, uint32_t card, const struct call_facts *facts,
                           event_id cause)
 {
-    const errata_set faults = errata_predict(facts, monitors->cluster->config.card.revision);
+    const struct card_config *const config = &monitors->cluster->config.card;
+    errata_set faults = errata_predict(facts, config->revision);
 
+    /* A fault that is enacted is the card's, whichever revision it comes from. */
+    for (enum revision other = 0; config->enacted && other < REVISION_COUNT; other++) {
+        faults |= errata_predict(facts, other) & config->enacted;
+    }
     monitors_predict(monitors, card, faults, cause);
     return faults;
 }
@@ -98,13 +103,16 @@ static struct call_facts facts_of(const struct monitors *monitors, uint32_t card
 static struct party party_of(const struct monitors *monitors, uint32_t card,
                              const struct call_words *words, const struct call_facts *facts)
 {
-    const uint64_t alu = (uint64_t)words->arith + ARITH_ALU_IDS + 4 * (uint64_t)words->function;
+    const uint64_t alu = (uint64_t)words->arith + ARITH_ALU_IDS + 4 * (uint64_t)facts->function;
+    const bool is_plain = facts->count > 0 && !facts->is_compressed;
 
     return (struct party){
         .facts = *facts,
         .card = card,
-        .alu_id = has_reduction(words->operation) ? word_of(monitors, card, alu) : 0,
+        .alu_id = is_plain || has_reduction(words->operation) ? word_of(monitors, card, alu)
+                                                              : ALU_ID_COUNT,
         .tag = words->tag,
+        .number = monitors->cluster->cards[card]->controllers.calls_started,
     };
 }
 
@@ -148,8 +156,7 @@ static void watch_collective(struct monitors *monitors, uint32_t card,
     circles_adjourn(comm->circle);
 }
 
-/* The collective that a card is in, or NULL. */
-static const struct call_facts *collective_on(const struct monitors *monitors, uint32_t card)
+const struct call_facts *collective_on(const struct monitors *monitors, uint32_t card)
 {
     for (uint32_t index = 0; card < monitors->cluster->ranks && index < CONTROLLER_COUNT; index++) {
         if (is_collective(monitors->cards[card].running[index].operation)) {
@@ -164,17 +171,18 @@ static void watch_send_or_recv(struct monitors *monitors, uint32_t card,
                                struct call_facts facts)
 {
     const uint32_t peer = request->words.root;
-    const struct party ours = party_of(monitors, card, &request->words, &facts);
+    struct party ours = party_of(monitors, card, &request->words, &facts);
     const bool is_stream_put = facts.operation == OP_SEND && (facts.stream_flags & STREAM_RESULT);
 
     if (peer >= facts.ranks) {
         return;
     }
-    if (!is_stream_put && facts.count > 0) {
+    ours.peer = comm_card(monitors, card, comm->offset, peer);
+    if (!is_stream_put) {
         matching_pair(monitors, comm->circle, &ours, request->event);
     }
     if (peer != comm->self) {
-        facts.overlapped = collective_on(monitors, comm_card(monitors, card, comm->offset, peer));
+        facts.overlapped = collective_on(monitors, ours.peer);
     }
     predict(monitors, card, &facts, request->event);
 }
@@ -227,6 +235,10 @@ void calls_watch_end(struct card_watcher *watcher, uint32_t card, uint32_t contr
         watched->previous_end = monitors->cluster->runtime.scheduler.now;
     }
     watched->running[controller] = (struct call_facts){.operation = OP_NOP};
+    if (words->operation == OP_RECV && words->count > 0 && return_code == 0) {
+        matching_end_recv(monitors, card, controllers->each[controller].number,
+                          controllers->latest_ending);
+    }
 
     /* A call that was ended from outside has no driver left to miss its code. */
     if (return_code & ~(RETURN_TIMED_OUT | RETURN_NOT_READY)) {

@@ -5,15 +5,15 @@
 #include "core/text.h"
 #include "sim/monitor/state.h"
 
-static struct short_text reduction_name(uint32_t alu_id)
+static struct short_text arithmetic_of(const struct party *party)
 {
     static const char *const types[] = {"float32", "float64", "int32", "int64", "float16"};
-    struct short_text name = {"unknown reduction"};
+    const char *const function = party->alu_id < ALU_MAX_FLOAT32 ? "the sum of " : "the max of ";
+    struct short_text name;
 
-    if (alu_id < ALU_ID_COUNT) {
-        snprintf(name.text, sizeof name.text, "%s of %s", alu_id < ALU_MAX_FLOAT32 ? "sum" : "max",
-                 types[alu_id % ARRAY_LENGTH(types)]);
-    }
+    snprintf(name.text, sizeof name.text, "%s%s",
+             has_reduction(party->facts.operation) ? function : "",
+             types[party->alu_id % ARRAY_LENGTH(types)]);
     return name;
 }
 
@@ -40,10 +40,9 @@ static bool find_difference(const struct party *ours, const struct party *theirs
             return true;
         }
     }
-    if (ours->alu_id != theirs->alu_id) {
-        error_set(difference, "takes the %s, and rank %u's the %s",
-                  reduction_name(ours->alu_id).text, theirs->card,
-                  reduction_name(theirs->alu_id).text);
+    if (ours->alu_id != theirs->alu_id && max32(ours->alu_id, theirs->alu_id) < ALU_ID_COUNT) {
+        error_set(difference, "takes %s, and rank %u's takes %s", arithmetic_of(ours).text,
+                  theirs->card, arithmetic_of(theirs).text);
         return true;
     }
     if (by_rendezvous != facts_use_rendezvous(&theirs->facts)) {
@@ -104,5 +103,48 @@ void matching_pair(struct monitors *monitors, struct circle *circle, const struc
         circle->unpaired.count = 0;
     } else if (!ARRAY_ADD(&circle->unpaired, *ours)) {
         monitors->cluster->runtime.out_of_memory = true;
+    }
+}
+
+void matching_end_recv(struct monitors *monitors, uint32_t card, uint64_t number, event_id cause)
+{
+    const struct watched_card *const watched = &monitors->cards[card];
+
+    for (size_t index = 0; index < watched->comms.count; index++) {
+        struct circle *const circle = watched->comms.items[index].circle;
+
+        for (size_t position = 0; position < circle->unpaired.count; position++) {
+            const struct party *const recv = &circle->unpaired.items[position];
+
+            if (recv->card != card || recv->number != number) {
+                continue;
+            }
+            /* The calls of a sender that is in another circle are not known here. */
+            if (circle->has_joined[recv->facts.sender]) {
+                ports_alert(ports_of(monitors, card), MONITOR_CALL_MISMATCH, cause,
+                            "its recv has taken data from rank %u that no send was for",
+                            recv->peer);
+            }
+            remove_unpaired(circle, position);
+            return;
+        }
+    }
+}
+
+void matching_note_stall(const struct monitors *monitors, event_id stall)
+{
+    for (const struct circle *circle = monitors->circles; circle; circle = circle->next) {
+        const bool is_incomplete = circle->meetings.count > 0 && !circle->has_lost_member;
+
+        for (size_t position = 0; is_incomplete && position < circle->unpaired.count; position++) {
+            const struct party *const party = &circle->unpaired.items[position];
+            const struct call_facts *const collective = collective_on(monitors, party->peer);
+
+            if (collective && !collective_on(monitors, party->card)) {
+                ports_alert(ports_of(monitors, party->card), MONITOR_CALL_MISMATCH, stall,
+                            "its %s meets %s on rank %u", operation_name(party->facts.operation),
+                            operation_name(collective->operation), party->peer);
+            }
+        }
     }
 }

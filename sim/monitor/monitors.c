@@ -74,6 +74,7 @@ void monitors_note_reprogram(struct monitors *monitors, uint32_t rank)
 
 void monitors_note_stall(struct monitors *monitors, event_id stall)
 {
+    matching_note_stall(monitors, stall);
     for (uint32_t rank = 0; rank < monitors->cluster->ranks; rank++) {
         leftovers_compare_sequences(monitors, rank, true, stall);
         if (hang_is_behind_early_messages(monitors->cluster, rank)) {

@@ -15,8 +15,11 @@ enum {
 struct party {
     struct call_facts facts;
     uint32_t card;
-    uint32_t alu_id;
+    uint32_t peer; /* the card at the other end of a send or recv */
+    uint32_t
+        alu_id; /* of its reduction, or else of its type's sum; ALU_ID_COUNT if neither tells */
     uint32_t tag;
+    uint64_t number; /* of the call on its card */
 };
 
 /* The nth collective of a communicator, while some of its ranks have yet to start it. */
@@ -105,6 +108,8 @@ uint32_t comm_card(const struct monitors *monitors, uint32_t card, uint32_t offs
 /* calls.c */
 void calls_watch_start(struct card_watcher *watcher, uint32_t card, uint32_t controller);
 void calls_watch_end(struct card_watcher *watcher, uint32_t card, uint32_t controller);
+/* The collective that a card is in, or NULL. */
+const struct call_facts *collective_on(const struct monitors *monitors, uint32_t card);
 void monitors_predict(struct monitors *monitors, uint32_t card, errata_set faults, event_id cause);
 
 /* matching.c */
@@ -116,6 +121,12 @@ bool matching_check(const struct monitors *monitors, const struct party *ours,
 /* Checks a send or recv against its other end, or keeps it until that comes. */
 void matching_pair(struct monitors *monitors, struct circle *circle, const struct party *ours,
                    event_id cause);
+
+/* Reports a recv that has ended although no send has met it. */
+void matching_end_recv(struct monitors *monitors, uint32_t card, uint64_t number, event_id cause);
+
+/* Reports sends and recvs whose peer is stuck in a collective that they stay away from. */
+void matching_note_stall(const struct monitors *monitors, event_id stall);
 
 /* leftovers.c */
 void leftovers_check(struct monitors *monitors, uint32_t card, event_id cause);

@@ -41,7 +41,7 @@ static bool see_call(const struct trial *trial, uint32_t step,
 
     if (expected->quantity != QUANTITY_ELEMENT) {
         *value = expected->quantity == QUANTITY_WRONG ? (double)part->wrong : part->timing.cycles;
-        return expected->quantity == QUANTITY_CYCLES || (trial->has_payload && !part->has_failed);
+        return expected->quantity == QUANTITY_CYCLES || !part->has_failed;
     }
     if (!has_result(trial, call, rank) || expected->index >= shape_at(trial, call, rank).result) {
         return false;
@@ -123,6 +123,9 @@ bool observe(struct trial *trial, uint32_t step)
         const struct expected_value *const expected = &trial->job->steps[step].expected[index];
         struct observation observation = {.expected = expected};
 
+        if (!trial->has_payload && expected->quantity <= QUANTITY_ELEMENT) {
+            continue;
+        }
         observation.exists =
             expected->rank < trial->ranks && see(trial, step, expected, &observation.value);
         if (!ARRAY_ADD(&trial->outcome->observations, observation)) {

@@ -62,7 +62,10 @@ struct outcome {
     errata_set errata; /* what the real design would get wrong in this run */
     struct findings findings;
 
-    /* One for each expected value, in order. Steps that the run did not reach see how it ended. */
+    /*
+     * One for each expected value, in order, but for results if there is no payload. Steps that the
+     * run did not reach see how it ended.
+     */
     ARRAY_OF(struct observation) observations;
 };
 

@@ -94,12 +94,10 @@ const struct server_summary *server_summary(const struct server *server)
 
 bool server_has_failed(const struct server *server)
 {
-    const struct strictness *const strictness = &server->config.strictness;
     const struct server_summary *const summary = &server->summary;
 
     return summary->failed_calls > 0 ||
-           (strictness->fails_on_errata && (summary->errata & ~strictness->ignored)) ||
-           (strictness->fails_on_findings && summary->findings.total > 0);
+           strictness_fails(&server->config.strictness, summary->errata, summary->findings.total);
 }
 
 bool server_record(struct server *server, const char *path, struct error *error)

@@ -160,10 +160,15 @@ static void calls_that_do_not_match(void **state)
         {"bcast, count: 8", "bcast, count: 8, root: 1", "ok",
          "has root 1, and rank 0's bcast has 0"},
         {"allreduce", "allreduce, dtype: int32", "wrong",
-         "takes the sum of int32, and rank 0's the sum of float32"},
+         "takes the sum of int32, and rank 0's takes the sum of float32"},
         {"send, to: 1, count: 300", "recv, from: 0, count: 400", "wrong",
          "its recv has count 400, and rank 0's send has 300"},
         {"send, to: 1, count: 8", "recv, from: 0, count: 4, dtype: int64", "wrong", "count 4"},
+        {"send, to: 1, count: 0", "recv, from: 0, count: 4", "hang", "send has 0"},
+        {"bcast, dtype: int32", "bcast", "wrong", "takes float32, and rank 0's takes int32"},
+        {"bcast, count: 4", "recv, from: 0, count: 4", "wrong", "from rank 0 that no send was for"},
+        {"bcast, count: 4, root: 1", "send, to: 0, count: 4", "hang",
+         "its send meets bcast on rank 0"},
     };
     char calls[256];
 

@@ -44,6 +44,11 @@ static void the_revision_picks_the_errata(void **state)
     assert_contains(process_stdout(run(0, "sendrecv", "--json")), "\"errata\":[]");
     assert_contains(process_stdout(run(0, "sendrecv", "--json --revision a0ba7ea")),
                     "\"errata\":[\"rendezvous-advances-sequence\"]");
+    assert_contains(
+        process_stdout(run(0, "sendrecv", "--json --enact rendezvous-advances-sequence")),
+        "\"errata\":[\"rendezvous-advances-sequence\"]");
+    assert_contains(process_stderr(run(2, "nop", "--enact flat-reduce")),
+                    "nearest is flat-reduce-writes-host-spare");
     assert_contains(process_stderr(run(2, "nop", "--enact alltoall-compressed")),
                     "alltoall-compressed");
 }
@@ -56,6 +61,22 @@ static void a_finding_fails_an_enacted_run_only_if_asked(void **state)
     assert_contains(process_stdout(run(0, call, "--json")),
                     "\"findings\":[{\"monitor\":\"sequence-disagreement\",\"rank\":1,\"cycle\":");
     run(1, call, "--fail-on-findings");
+}
+
+static void an_expected_hang_still_fails_if_asked(void **state)
+{
+    const char *const scenario = SOURCE_DIRECTORY "/examples/hang-after-alltoall.yaml";
+
+    (void)state;
+    run(0, scenario, "");
+    run(1, scenario, "--fail-on-errata");
+    run(1, scenario, "--fail-on-findings");
+}
+
+static void a_scenario_expects_no_values_without_payload(void **state)
+{
+    (void)state;
+    run(0, SOURCE_DIRECTORY "/examples/second-run.yaml", "--no-payload");
 }
 
 static void runs_go_on_after_a_hang(void **state)
@@ -154,6 +175,8 @@ int main(void)
         PROCESS_TEST(run_warns_once_and_fails_if_asked),
         PROCESS_TEST(the_revision_picks_the_errata),
         PROCESS_TEST(a_finding_fails_an_enacted_run_only_if_asked),
+        PROCESS_TEST(an_expected_hang_still_fails_if_asked),
+        PROCESS_TEST(a_scenario_expects_no_values_without_payload),
         PROCESS_TEST(runs_go_on_after_a_hang),
         PROCESS_TEST(serve_warns_once_and_fails_if_asked),
         PROCESS_TEST(all_emulators_fail_if_one_is_asked_to),
