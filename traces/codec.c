@@ -1,15 +1,19 @@
 #include "traces/codec.h"
 
+#include <assert.h>
 #include <endian.h>
 #include <string.h>
 
-/* An event opens with a word that holds its kind, and a bit for each part that follows. */
 enum {
-    KIND_MASK = 0xFF,
-    HAS_TIME = 1 << 8,
-    HAS_RANK = 1 << 9,
-    HAS_CAUSE = 1 << 10,
-    FIELD_SHIFT = 11,
+    OPENING_BYTES = 4
+};
+
+/* The bits of the mask that says which parts of an event follow. */
+enum {
+    HAS_TIME = 1,
+    HAS_RANK = 2,
+    HAS_CAUSE = 4,
+    FIELD_SHIFT = 3,
 };
 
 /* Keeps a small step short, whether it goes up or down. */
@@ -30,7 +34,7 @@ void codec_begin_block(struct codec *codec, struct trace_extent extent)
 
 struct encoding {
     uint8_t *end;
-    uint32_t opening;
+    uint32_t mask;
 };
 
 static inline void put_change(struct encoding *encoding, uint32_t bit, uint64_t *previous,
@@ -40,20 +44,29 @@ static inline void put_change(struct encoding *encoding, uint32_t bit, uint64_t 
 
     if (difference != 0) {
         *previous = value;
-        encoding->opening |= bit;
+        encoding->mask |= bit;
         encoding->end = put_varint(encoding->end, zigzag(difference));
     }
 }
 
+/* Two varints. The mask's is padded to three bytes, so that it can be filled in last. */
+static void put_opening(uint8_t *to, enum trace_kind kind, uint32_t mask)
+{
+    static_assert(TRACE_KIND_COUNT <= 0x80 && FIELD_SHIFT + TRACE_MAX_FIELDS <= 3 * 7, "both fit");
+    const uint32_t opening =
+        htole32(kind | (mask & 0x7F) << 8 | (mask >> 7 & 0x7F) << 16 | mask >> 14 << 24 | 0x808000);
+
+    memcpy(to, &opening, OPENING_BYTES);
+}
+
 uint8_t *codec_put(struct codec *codec, uint8_t *to, const struct trace_event *event)
 {
-    const enum trace_kind kind = event->kind;
-    const struct trace_schema *const schema = &trace_schemas[kind];
-    struct codec_previous *const previous = &codec->previous[kind];
-    struct encoding encoding = {.end = to + sizeof encoding.opening, .opening = kind};
+    const struct trace_schema *const schema = &trace_schemas[event->kind];
+    struct codec_previous *const previous = &codec->previous[event->kind];
+    struct encoding encoding = {.end = to + OPENING_BYTES};
 
     if (event->time != codec->extent.time) {
-        encoding.opening |= HAS_TIME;
+        encoding.mask = HAS_TIME;
         encoding.end = put_varint(encoding.end, event->time - codec->extent.time);
     }
     put_change(&encoding, HAS_RANK, &previous->rank, event->rank);
@@ -62,25 +75,13 @@ uint8_t *codec_put(struct codec *codec, uint8_t *to, const struct trace_event *e
         put_change(&encoding, 1U << FIELD_SHIFT << field, &previous->fields[field],
                    event->fields[field]);
     }
-    encoding.opening = htole32(encoding.opening);
-    memcpy(to, &encoding.opening, sizeof encoding.opening);
+    put_opening(to, event->kind, encoding.mask);
     trace_extent_add(&codec->extent, event);
     if (schema->data == TRACE_NO_DATA) {
         return encoding.end;
     }
     to = put_varint(encoding.end, event->data_bytes);
     return event->data_bytes ? mempcpy(to, event->data, event->data_bytes) : to;
-}
-
-static uint32_t take_opening(struct cursor *from)
-{
-    uint32_t opening = 0;
-    const uint8_t *const bytes = take_bytes(from, sizeof opening);
-
-    if (!from->failed) {
-        memcpy(&opening, bytes, sizeof opening);
-    }
-    return le32toh(opening);
 }
 
 static bool is_rank_for(enum trace_kind kind, uint64_t rank, uint32_t ranks)
@@ -92,24 +93,23 @@ static bool is_rank_for(enum trace_kind kind, uint64_t rank, uint32_t ranks)
 
 bool codec_take(struct codec *codec, struct cursor *from, uint32_t ranks, struct trace_event *event)
 {
-    const uint32_t opening = take_opening(from);
-    const uint32_t kind = opening & KIND_MASK;
+    const uint64_t kind = take_varint(from);
+    const uint64_t mask = take_varint(from);
 
-    if (kind >= TRACE_KIND_COUNT ||
-        opening >> FIELD_SHIFT >> trace_schemas[kind].field_count != 0) {
+    if (kind >= TRACE_KIND_COUNT || mask >> FIELD_SHIFT >> trace_schemas[kind].field_count != 0) {
         return false;
     }
     struct codec_previous *const previous = &codec->previous[kind];
-    const picoseconds time = codec->extent.time + (opening & HAS_TIME ? take_varint(from) : 0);
+    const picoseconds time = codec->extent.time + (mask & HAS_TIME ? take_varint(from) : 0);
 
-    if (opening & HAS_RANK) {
+    if (mask & HAS_RANK) {
         previous->rank += unzigzag(take_varint(from));
     }
-    if (opening & HAS_CAUSE) {
+    if (mask & HAS_CAUSE) {
         previous->cause += unzigzag(take_varint(from));
     }
-    for (uint32_t fields = opening >> FIELD_SHIFT; fields != 0; fields &= fields - 1) {
-        previous->fields[__builtin_ctz(fields)] += unzigzag(take_varint(from));
+    for (uint64_t fields = mask >> FIELD_SHIFT; fields != 0; fields &= fields - 1) {
+        previous->fields[__builtin_ctzll(fields)] += unzigzag(take_varint(from));
     }
     const uint64_t data_bytes = trace_schemas[kind].data != TRACE_NO_DATA ? take_varint(from) : 0;
 

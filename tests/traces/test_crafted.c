@@ -159,19 +159,18 @@ static void impossible_events_are_damage(void **state)
         size_t length;
         const char *note;
     } bodies[] = {
-        {{TRACE_KILL}, 4, "is cut off"}, /* this one is valid */
-        {{TRACE_KILL, 0, 0, 0, TRACE_KILL}, 8, "what its head says"},
+        {{TRACE_KILL, 0}, 2, "is cut off"}, /* this one is valid */
+        {{TRACE_KILL, 0, TRACE_KILL, 0}, 4, "what its head says"},
         {{0}, 0, "what its head says"},
-        {{TRACE_KIND_COUNT}, 4, "not valid"},
-        {{TRACE_KILL}, 3, "not valid"},
-        {{TRACE_KILL, 8, 0, 0, 1}, 5, "not valid"},         /* a field that it lacks */
-        {{TRACE_KILL, 2, 0, 0, 4}, 5, "not valid"},         /* rank 2 */
-        {{TRACE_KILL, 4, 0, 0, 2}, 5, "not valid"},         /* its own cause */
-        {{TRACE_BARRIER}, 4, "not valid"},                  /* a rank, though it has none */
-        {{TRACE_ERRATUM, 0, 0, 0, 9, 'a'}, 6, "not valid"}, /* data past the end */
-        {{TRACE_KILL, 1, 0, 0, 1, TRACE_KILL, 1, 0, 0, 255, 255, 255, 255, 255, 255, 255, 255, 255,
-          1},
-         19,
+        {{TRACE_KIND_COUNT, 0}, 2, "not valid"},
+        {{TRACE_KILL}, 1, "not valid"},
+        {{TRACE_KILL, 8, 1}, 3, "not valid"},         /* a field that it lacks */
+        {{TRACE_KILL, 2, 4}, 3, "not valid"},         /* rank 2 */
+        {{TRACE_KILL, 4, 2}, 3, "not valid"},         /* its own cause */
+        {{TRACE_BARRIER, 0}, 2, "not valid"},         /* a rank, though it has none */
+        {{TRACE_ERRATUM, 0, 9, 'a'}, 4, "not valid"}, /* data past the end */
+        {{TRACE_KILL, 1, 1, TRACE_KILL, 1, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1},
+         15,
          "not valid"}, /* time that wraps */
     };
 
