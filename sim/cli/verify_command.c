@@ -128,12 +128,14 @@ static bool load_inputs(const struct request *request, struct claim *claim, stru
         .ranks = claim->ranks,
         .has_count = request->count != NOT_GIVEN,
         .has_type = request->type != NOT_GIVEN,
+        .is_type_stated = observed->stated_type != NULL,
     };
     const enum cclo_type usual_type = observed->stated_type ? observed->type : CCLO_FLOAT32;
     struct error warning = observed->warning;
 
     call->type = files.has_type ? (enum cclo_type)request->type : usual_type;
-    if (!inputs_load(&files, call, inputs, error)) {
+    if (!inputs_load(&files, call, inputs, error) ||
+        (inputs->is_type_assumed && !table_check_whole_numbers(observed, error))) {
         return false;
     }
     if (!files.has_type && !warning.text[0] && !inputs->warning.text[0]) {

@@ -109,6 +109,8 @@ static void json_candidate(yajl_gen json, const struct claim *claim,
         json_boolean(json, "truncated", cause->format->truncates);
     }
     json_number(json, "fits", candidate->fits);
+    json_number(json, "exact_fits", candidate->exact_fits);
+    json_boolean(json, "fits_first", candidate->fits_first);
     json_string(json, "text", candidate_text(claim, candidate).text);
     yajl_gen_map_close(json);
 }

@@ -243,6 +243,34 @@ static void print_first_wrong(const struct verification *verification)
     print_orders(verification, index);
 }
 
+static bool each_gives_first_value(const struct candidates *candidates)
+{
+    for (size_t index = 0; index < candidates->list.count; index++) {
+        const struct candidate *const candidate = &candidates->list.items[index];
+
+        if (!candidate->fits_first || candidate->exact_fits < candidate->fits) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void print_fits(const struct candidate *candidate, size_t tried, size_t wrong)
+{
+    const size_t in_bound = candidate->fits - candidate->exact_fits;
+
+    if (tried == 1) {
+        printf("%s", in_bound > 0 ? " (only within a bound)" : "");
+        return;
+    }
+    printf(" (fits %s of %s %s", grouped(candidate->fits).text, grouped(tried).text,
+           tried < wrong ? "sampled" : "wrong");
+    if (in_bound > 0) {
+        printf(", %s only within a bound", grouped(in_bound).text);
+    }
+    printf("%s)", candidate->fits_first ? "" : ", but not the first");
+}
+
 static void print_candidates(const struct verification *verification,
                              const struct candidates *candidates)
 {
@@ -250,16 +278,14 @@ static void print_candidates(const struct verification *verification,
         puts("\nno candidate: none of the causes that were tried fits this element");
         return;
     }
-    puts("\ncandidates (each would give this value, which is no proof):");
+    puts(each_gives_first_value(candidates)
+             ? "\ncandidates (each would give this value, which is no proof):"
+             : "\ncandidates (that a cause fits is no proof):");
     for (size_t index = 0; index < candidates->list.count; index++) {
         const struct candidate *const candidate = &candidates->list.items[index];
 
         printf("  %s", candidate_text(&verification->claim, candidate).text);
-        if (candidates->tried > 1) {
-            printf(" (fits %s of %s %s)", grouped(candidate->fits).text,
-                   grouped(candidates->tried).text,
-                   candidates->tried < verification->wrong.count ? "sampled" : "wrong");
-        }
+        print_fits(candidate, candidates->tried, verification->wrong.count);
         putchar('\n');
     }
     if (candidates->left_out > 0) {

@@ -231,7 +231,7 @@ static bool read_numbers(const struct sheet *sheet, struct row row)
                               sheet->decimal_mark)
                        : table_refuse_text(sheet->table, row.fields.line, field, sheet->error);
         }
-        if (!table_add(sheet->table, cell, sheet->error)) {
+        if (!table_add(sheet->table, cell, row.fields.line, sheet->error)) {
             return false;
         }
     }

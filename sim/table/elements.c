@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "sim/element.h"
-#include "sim/table/table.h"
+#include "sim/table/forms.h"
 
 static bool store(const struct cell *cell, enum cclo_type type, void *element)
 {
@@ -55,14 +55,29 @@ void *table_elements(const struct table *table, enum cclo_type type, struct erro
     return elements;
 }
 
+bool cell_loses_digits(const struct cell *cell, enum cclo_type type)
+{
+    /* A double cannot hold every int64. */
+    const long double written = cell->is_integer ? (long double)cell->integer : cell->real;
+    const long double loss = fabsl(type_round(type, cell->real) - written);
+
+    return loss > 0 && loss > pow(10, cell->last_place) / 2;
+}
+
+bool table_check_whole_numbers(const struct table *table, struct error *error)
+{
+    return table->too_wide_line == 0 ||
+           FAIL(error,
+                "%s, line %zu: float32 cannot hold %s, and no type is stated; give one with "
+                "--dtype, such as int32 or int64, or float32 to round it",
+                table->name, table->too_wide_line, cell_text(&table->too_wide).text);
+}
+
 void table_warn_of_lost_digits(const struct table *table, enum cclo_type type,
                                struct error *warning)
 {
     for (size_t index = 0; index < table->cells.count && !type_is_integer(type); index++) {
-        const struct cell *const cell = &table->cells.items[index];
-        const double loss = fabs(type_round(type, cell->real) - cell->real);
-
-        if (loss > 0 && loss > pow(10, cell->last_place) / 2) {
+        if (cell_loses_digits(&table->cells.items[index], type)) {
             error_set(warning,
                       "%s, row %zu, column %zu has more digits than %s holds, and is rounded; "
                       "give --dtype if the type is another",

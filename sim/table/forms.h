@@ -21,7 +21,11 @@ bool span_is(struct span span, const char *text);
 /* The other of '.' and ',' may group thousands, and so may a space or an apostrophe. */
 bool cell_parse(struct span text, char decimal_mark, struct cell *cell);
 
-bool table_add(struct table *table, struct cell cell, struct error *error);
+/* Whether rounding to a floating type changes a digit that was written. */
+bool cell_loses_digits(const struct cell *cell, enum cclo_type type);
+
+/* The line is 0 in a form that has none. */
+bool table_add(struct table *table, struct cell cell, size_t line, struct error *error);
 
 /* Takes a name as numpy and torch have them, such as "uint8". Gives false if it is unknown. */
 bool table_state_type(struct table *table, struct span name);

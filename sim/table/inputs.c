@@ -48,12 +48,27 @@ static bool find_count(const struct input_files *files, const struct table *tabl
     return true;
 }
 
-static bool find_type(const struct table *tables, size_t count, enum cclo_type *type,
-                      struct error *warning, struct error *error)
+static bool keep_type(const struct input_files *files, const struct table *tables,
+                      enum cclo_type type, struct inputs *inputs, struct error *error)
+{
+    inputs->is_type_assumed = !files->is_type_stated;
+    for (const struct table *table = tables; table < tables + files->count; table++) {
+        if (inputs->is_type_assumed && !table_check_whole_numbers(table, error)) {
+            return false;
+        }
+        if (!inputs->warning.text[0]) {
+            table_warn_of_lost_digits(table, type, &inputs->warning);
+        }
+    }
+    return true;
+}
+
+static bool find_type(const struct input_files *files, const struct table *tables,
+                      enum cclo_type *type, struct inputs *inputs, struct error *error)
 {
     const struct table *stating = NULL;
 
-    for (const struct table *table = tables; table < tables + count; table++) {
+    for (const struct table *table = tables; table < tables + files->count; table++) {
         if (stating && table->stated_type && table->type != stating->type) {
             return FAIL(error, "%s holds %s, but %s holds %s; choose with --dtype", stating->name,
                         stating->stated_type, table->name, table->stated_type);
@@ -61,14 +76,12 @@ static bool find_type(const struct table *tables, size_t count, enum cclo_type *
         stating = table->stated_type ? table : stating;
     }
     if (!stating) {
-        for (size_t index = 0; index < count && !warning->text[0]; index++) {
-            table_warn_of_lost_digits(&tables[index], *type, warning);
-        }
-        return true;
+        return keep_type(files, tables, *type, inputs, error);
     }
     *type = stating->type;
     if (strcmp(stating->stated_type, cclo_type_name(*type)) != 0) {
-        error_set(warning, "%s holds %s, which is taken as %s, so sums may differ from its own",
+        error_set(&inputs->warning,
+                  "%s holds %s, which is taken as %s, so sums may differ from its own",
                   stating->name, stating->stated_type, cclo_type_name(*type));
     }
     return true;
@@ -117,8 +130,7 @@ bool inputs_load(const struct input_files *files, struct job_call *call, struct 
     const bool ok =
         ((tables && inputs->given && inputs->precisions) || FAIL(error, "out of memory")) &&
         read_tables(files, tables, error) && find_count(files, &tables[0], call, error) &&
-        (files->has_type ||
-         find_type(tables, files->count, &call->type, &inputs->warning, error)) &&
+        (files->has_type || find_type(files, tables, &call->type, inputs, error)) &&
         convert(files, tables, call->type, inputs, error);
 
     for (size_t index = 0; tables && index < files->count; index++) {

@@ -9,8 +9,9 @@ struct input_files {
     const char *const *paths; /* one for all ranks, or one for each */
     size_t count;
     uint32_t ranks;
-    bool has_count; /* the user gave the call's count, so the tables must agree with it */
-    bool has_type;  /* otherwise a type that the tables state replaces the call's */
+    bool has_count;      /* the user gave the call's count, so the tables must agree with it */
+    bool has_type;       /* otherwise a type that the tables state replaces the call's */
+    bool is_type_stated; /* the call's type is what another table states */
 };
 
 struct inputs {
@@ -19,6 +20,7 @@ struct inputs {
     size_t elements;              /* of each table */
     size_t columns;               /* of the first */
     size_t tables;
+    bool is_type_assumed; /* neither the user nor any table named it */
     struct error warning; /* empty, or something that the user should be told */
 };
 

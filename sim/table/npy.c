@@ -173,7 +173,7 @@ static bool read_data(struct span data, const struct layout *layout, struct tabl
     for (size_t index = 0; index < layout->count; index++) {
         const char *const item = data.start + position_of(layout, index) * layout->item_bytes;
 
-        if (!table_add(table, cell_of(layout, item), error)) {
+        if (!table_add(table, cell_of(layout, item), 0, error)) {
             return false;
         }
     }

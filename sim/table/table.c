@@ -17,8 +17,15 @@ size_t line_at(const char *text, const char *place)
     return line;
 }
 
-bool table_add(struct table *table, struct cell cell, struct error *error)
+bool table_add(struct table *table, struct cell cell, size_t line, struct error *error)
 {
+    const bool is_whole = cell.is_integer || cell.last_place >= 0;
+
+    if (line > 0 && table->too_wide_line == 0 && is_whole &&
+        cell_loses_digits(&cell, CCLO_FLOAT32)) {
+        table->too_wide = cell;
+        table->too_wide_line = line;
+    }
     if (table->cells.count == MOST_CELLS) {
         return FAIL(error, "%s has more than the limit of %s numbers", table->name,
                     grouped(MOST_CELLS).text);

@@ -30,6 +30,11 @@ struct table {
     const char *stated_type;
     enum cclo_type type;
 
+    /* The first whole number that float32 cannot hold, and its line, which is 0 if there is none.
+     */
+    struct cell too_wide;
+    size_t too_wide_line;
+
     struct error warning; /* empty, or a reading that the user may not have meant */
 };
 
@@ -42,6 +47,9 @@ void table_destroy(struct table *table);
  * is a value beyond the range of any type.
  */
 void *table_elements(const struct table *table, enum cclo_type type, struct error *error);
+
+/* For when float32 is only assumed: rounding what may be integers would hide their errors. */
+bool table_check_whole_numbers(const struct table *table, struct error *error);
 
 /* Sets the warning if rounding to the type changes a digit that was written. */
 void table_warn_of_lost_digits(const struct table *table, enum cclo_type type,

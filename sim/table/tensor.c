@@ -14,6 +14,8 @@ enum {
 struct reader {
     const char *text;
     const char *next;
+    const char *counted; /* the line ends before this are in `line_ends` */
+    size_t line_ends;
     struct table *table;
     struct error *error;
 
@@ -209,7 +211,9 @@ static bool read_number(struct reader *reader)
     reader->number_depth = reader->depth;
     reader->follows_item = true;
     reader->next += word.length;
-    return table_add(reader->table, cell, reader->error);
+    reader->line_ends += line_at(reader->counted, reader->next) - 1;
+    reader->counted = reader->next;
+    return table_add(reader->table, cell, reader->line_ends + 1, reader->error);
 }
 
 static bool read_token(struct reader *reader)
@@ -263,7 +267,8 @@ static bool check_rest(const struct reader *reader)
 
 bool tensor_read(const char *text, const char *start, struct table *table, struct error *error)
 {
-    struct reader reader = {.text = text, .next = start, .table = table, .error = error};
+    struct reader reader = {
+        .text = text, .counted = text, .next = start, .table = table, .error = error};
 
     do {
         if (!read_token(&reader)) {

@@ -29,20 +29,39 @@ bool claim_has_blocks(const struct claim *claim)
     return max64(claim->inputs->elements, claim->observed->cells.count) > claim->call.count;
 }
 
-static size_t count_fits(const struct search *search, const struct cause *cause)
+/* A cause that fits neither the first wrong element nor most of them counts as fitting none. */
+static struct candidate try_cause(const struct search *search, struct cause cause)
 {
     const struct verification *const verification = search->verification;
-    size_t fits = 0;
+    const size_t tried = search->found->tried;
+    struct candidate candidate = {.cause = cause};
 
-    for (size_t each = 0; each < search->found->tried; each++) {
-        const size_t wrong = each * verification->wrong.count / search->found->tried;
+    for (size_t each = 0; each < tried; each++) {
+        const size_t index = verification->wrong.items[each * verification->wrong.count / tried];
+        const enum fit fit = cause_fit(verification, &cause, index);
 
-        fits += cause_fits(verification, cause, verification->wrong.items[wrong]);
-        if (fits == 0) {
-            break;
+        if (fit != FIT_NONE) {
+            candidate.example = candidate.fits == 0 ? index : candidate.example;
+            candidate.fits_first |= each == 0;
+            candidate.exact_fits += fit != FIT_BOUND;
+            candidate.fits++;
+        } else if (!candidate.fits_first && 2 * (each + 1 - candidate.fits) >= tried) {
+            return (struct candidate){0};
         }
     }
-    return fits;
+    candidate.fits_most = 2 * candidate.fits > tried;
+    return candidate;
+}
+
+static bool is_better(const struct candidate *a, const struct candidate *b)
+{
+    if (a->fits_most != b->fits_most) {
+        return a->fits_most;
+    }
+    if (a->exact_fits != b->exact_fits) {
+        return a->exact_fits > b->exact_fits;
+    }
+    return a->fits != b->fits ? a->fits > b->fits : a->fits_first && !b->fits_first;
 }
 
 static void add(struct search *search, const struct candidate *candidate)
@@ -55,25 +74,29 @@ static void add(struct search *search, const struct candidate *candidate)
 static void try_on_result(struct search *search, struct cause cause)
 {
     cause.term = WHOLE_RESULT;
-    add(search, &(struct candidate){.cause = cause, .fits = count_fits(search, &cause)});
+    const struct candidate candidate = try_cause(search, cause);
+
+    add(search, &candidate);
 }
 
 /* Makes one candidate of the ranks that fit best. */
 static void try_on_each_term(struct search *search, struct cause cause)
 {
-    const size_t first_wrong = search->verification->wrong.items[0];
     const uint32_t distinct = search->claim->call.operation == OP_COMBINE ? 1 : search->terms;
     struct candidate best = {0};
+    struct candidate candidate = {0};
 
     for (cause.term = 0; cause.term < distinct; cause.term++) {
-        const size_t fits = count_fits(search, &cause);
-
-        if (fits > best.fits) {
-            best = (struct candidate){.cause = cause, .fits = fits};
+        /* Ranks that share a table all fare as the first does. */
+        if (cause.term == 0 || search->claim->inputs->tables > 1) {
+            candidate = try_cause(search, cause);
         }
-        if (fits == best.fits && best.rank_count++ < MOST_NAMED_RANKS) {
+        if (is_better(&candidate, &best)) {
+            best = candidate;
+        }
+        if (!is_better(&best, &candidate) && best.rank_count++ < MOST_NAMED_RANKS) {
             best.ranks[best.rank_count - 1] =
-                claim_source(search->claim, first_wrong, cause.term).rank;
+                claim_source(search->claim, candidate.example, cause.term).rank;
         }
     }
     add(search, &best);
@@ -151,7 +174,7 @@ static void try_shift(struct search *search, int64_t offset)
     const struct candidate *const added = search->found->list.items;
 
     /* That the whole result moved says it all, unless one term fits more. */
-    if (search->found->list.count == before + 2 && added[before + 1].fits <= added[before].fits) {
+    if (search->found->list.count == before + 2 && !is_better(&added[before + 1], &added[before])) {
         search->found->list.count--;
     }
 }
@@ -192,30 +215,30 @@ static void try_flips(struct search *search, enum cclo_type type)
 }
 
 /* Equals stay in the order in which they were tried. */
-static void sort_by_fits(struct candidate *items, size_t count)
+static void sort_best_first(struct candidate *items, size_t count)
 {
     for (size_t next = 1; next < count; next++) {
         const struct candidate moved = items[next];
         size_t place = next;
 
-        for (; place > 0 && items[place - 1].fits < moved.fits; place--) {
+        for (; place > 0 && is_better(&moved, &items[place - 1]); place--) {
             items[place] = items[place - 1];
         }
         items[place] = moved;
     }
 }
 
-/* If some fit all the wrong elements, the rest are dropped. */
+/* If the best fits all the wrong elements, those that do not are dropped. */
 static void keep_the_best(struct candidates *found)
 {
     struct candidate *const items = found->list.items;
     size_t of_kind[CAUSE_KINDS] = {0};
     size_t kept = 0;
 
-    sort_by_fits(items, found->list.count);
+    sort_best_first(items, found->list.count);
     for (size_t index = 0; index < found->list.count; index++) {
         if (items[0].fits == found->tried && items[index].fits < found->tried) {
-            break;
+            continue;
         }
         if (of_kind[items[index].cause.kind]++ < MOST_OF_A_KIND) {
             items[kept++] = items[index];

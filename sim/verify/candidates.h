@@ -1,4 +1,4 @@
-/* The causes that fit the first wrong element, and how many of the others each fits. */
+/* The causes that fit the first wrong element or most of them, and how many each fits. */
 #ifndef SIM_VERIFY_CANDIDATES_H
 #define SIM_VERIFY_CANDIDATES_H
 
@@ -10,7 +10,11 @@ enum {
 
 struct candidate {
     struct cause cause;
-    size_t fits; /* of the wrong elements that were tried */
+    size_t fits;       /* of the wrong elements that were tried */
+    size_t exact_fits; /* of those; the rest only lie within a bound */
+    bool fits_most;
+    bool fits_first;
+    size_t example; /* the index of the first that it fits */
 
     /* The ranks that it may have struck, all with as good a fit. None if it struck the result. */
     uint32_t ranks[MOST_NAMED_RANKS];

@@ -1,10 +1,19 @@
 #include "sim/verify/cause.h"
 
+#include <string.h>
+
 #include "sim/element.h"
 
-static bool fits(const struct reduction *reduction, const struct observation *observation)
+static enum fit fit_of(const struct reduction *reduction, const struct observation *observation)
 {
-    return reduction_fit(reduction, observation) != FIT_NONE;
+    const enum fit fit = reduction_fit(reduction, observation);
+
+    return fit == FIT_BOUND && sum_usually_gives(reduction, observation) ? FIT_ORDER : fit;
+}
+
+static enum fit better(enum fit a, enum fit b)
+{
+    return a > b ? a : b;
 }
 
 /* Puts a value in the place of all the terms. */
@@ -16,31 +25,29 @@ static void replace_result(struct reduction *reduction, struct value value)
 }
 
 /* Libraries differ in what they round: each step, the terms, those that travel, or the result. */
-static bool rounding_fits(const struct verification *verification, const struct format *narrow,
-                          size_t index, const struct observation *observation)
+static enum fit rounding_fit(const struct verification *verification, const struct format *narrow,
+                             size_t index, const struct observation *observation)
 {
     struct reduction reduction = reduction_at(verification, index, ALLOW_EVIDENT);
     const uint32_t own = reduction.count > 1 ? verification->claim.rank % reduction.count : 0;
     const struct term own_term = reduction.terms[own];
 
     reduction.format = narrow;
-    if (fits(&reduction, observation)) {
-        return true;
-    }
-    reduction.format = format_of(reduction.type);
-    const double result = reduction_result(&reduction).real;
+    enum fit fit = fit_of(&reduction, observation);
 
+    reduction.format = format_of(reduction.type);
+    if (fit > FIT_BOUND ||
+        observation_covers(observation, format_round(narrow, reduction_result(&reduction).real))) {
+        return FIT_ORDER;
+    }
     for (uint32_t term = 0; term < reduction.count; term++) {
         const double real = format_round(narrow, reduction.terms[term].value.real);
 
         reduction.terms[term] = (struct term){.value.real = real};
     }
-    if (fits(&reduction, observation)) {
-        return true;
-    }
+    fit = better(fit, fit_of(&reduction, observation));
     reduction.terms[own] = own_term;
-    return (reduction.count > 1 && fits(&reduction, observation)) ||
-           observation_covers(observation, format_round(narrow, result));
+    return reduction.count > 1 ? better(fit, fit_of(&reduction, observation)) : fit;
 }
 
 /* Gives false if there is no element at that offset. */
@@ -100,21 +107,20 @@ static struct value flipped(const struct cause *cause, struct value value)
  * Flipping the observed value back covers every order of a sum. Flipping the expected one covers an
  * observed value whose low bits were lost in print.
  */
-static bool result_flip_fits(const struct cause *cause, struct reduction *reduction,
-                             const struct observation *observation)
+static enum fit result_flip_fit(const struct cause *cause, struct reduction *reduction,
+                                const struct observation *observation)
 {
     const struct value before = flipped(cause, observation->value);
     const bool is_of_type =
         type_round(cause->type, observation->value.real) == observation->value.real;
+    const struct observation unflipped = {before, {before.real, before.real}};
+    const enum fit fit = is_of_type ? fit_of(reduction, &unflipped) : FIT_NONE;
 
-    if (is_of_type && fits(reduction, &(struct observation){before, {before.real, before.real}})) {
-        return true;
-    }
     replace_result(reduction, flipped(cause, reduction_result(reduction)));
-    return fits(reduction, observation);
+    return better(fit, fit_of(reduction, observation));
 }
 
-bool cause_fits(const struct verification *verification, const struct cause *cause, size_t index)
+enum fit cause_fit(const struct verification *verification, const struct cause *cause, size_t index)
 {
     const struct observation observation = observation_at(verification, index, ALLOW_EVIDENT);
     struct reduction reduction = reduction_at(
@@ -123,7 +129,9 @@ bool cause_fits(const struct verification *verification, const struct cause *cau
 
     switch (cause->kind) {
     case CAUSE_MISSED:
-        terms[cause->term] = terms[--reduction.count];
+        reduction.count--;
+        memmove(&terms[cause->term], &terms[cause->term + 1],
+                (reduction.count - cause->term) * sizeof *terms);
         break;
     case CAUSE_OTHERS_MISSED:
         terms[0] = terms[cause->term];
@@ -139,20 +147,23 @@ bool cause_fits(const struct verification *verification, const struct cause *cau
         reduction.function = reduction.function == CCLO_SUM ? CCLO_MAX : CCLO_SUM;
         break;
     case CAUSE_ROUNDING:
-        return rounding_fits(verification, cause->format, index, &observation);
+        return rounding_fit(verification, cause->format, index, &observation);
     case CAUSE_NO_COMPRESSION:
         reduction.format = format_of(reduction.type);
         break;
     case CAUSE_SHIFT:
-        return shift(verification, cause, index, &reduction) && fits(&reduction, &observation);
+        if (!shift(verification, cause, index, &reduction)) {
+            return FIT_NONE;
+        }
+        break;
     case CAUSE_FLIP:
         if (cause->term == WHOLE_RESULT) {
-            return result_flip_fits(cause, &reduction, &observation);
+            return result_flip_fit(cause, &reduction, &observation);
         }
         terms[cause->term].value = flipped(cause, terms[cause->term].value);
         break;
     default:
         break;
     }
-    return fits(&reduction, &observation);
+    return fit_of(&reduction, &observation);
 }

@@ -30,6 +30,7 @@ struct cause {
 };
 
 /* Whether the observed element could have come out, had this happened. */
-bool cause_fits(const struct verification *verification, const struct cause *cause, size_t index);
+enum fit cause_fit(const struct verification *verification, const struct cause *cause,
+                   size_t index);
 
 #endif

@@ -52,10 +52,12 @@ struct observation {
     struct interval range;
 };
 
+/* From the worst to the best. */
 enum fit {
     FIT_NONE,
-    FIT_ORDER,    /* some order gives it, or it is within the bound on all orders */
-    FIT_ONE_STEP, /* no order gives it, but it is the true sum, rounded once */
+    FIT_BOUND,    /* it is within the bound on all orders, which may be more than any gives */
+    FIT_ONE_STEP, /* it is the true sum, rounded once, but no order was found that gives it */
+    FIT_ORDER,    /* some order gives it */
 };
 
 /* NULL for an integer type. */
@@ -73,6 +75,9 @@ enum fit reduction_fit(const struct reduction *reduction, const struct observati
 enum fit sum_fit(const struct reduction *reduction, const struct observation *observation);
 double sum_rounded_once(const struct reduction *reduction);
 struct interval sum_range(const struct reduction *reduction);
+
+/* Whether a ring or a wider accumulator gives it: a quick test that may settle a FIT_BOUND. */
+bool sum_usually_gives(const struct reduction *reduction, const struct observation *observation);
 
 /* The least and the most that a float term may be, once it is rounded to the format. */
 struct interval term_range(const struct reduction *reduction, const struct term *term);

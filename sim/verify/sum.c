@@ -1,5 +1,6 @@
 /* The values that a sum of floats may take, in any order and any shape of tree. */
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,8 @@
 #include "sim/verify/reduction.h"
 
 enum {
-    QUICKLY_COMPARED = 32
+    QUICKLY_COMPARED = 32,
+    MOST_RING_STARTS = 16,
 };
 
 static double term_at(const struct reduction *reduction, uint32_t index)
@@ -27,9 +29,11 @@ double sum_rounded_once(const struct reduction *reduction)
 }
 
 /* A double has over twice the digits of the narrower formats, so rounding twice does no harm. */
-static double add(const struct reduction *reduction, double a, double b)
+static inline double add(const struct reduction *reduction, double a, double b)
 {
-    return format_round(reduction->format, a + b);
+    /* The search of orders spends most of its time here, so the usual type is spared a call. */
+    return reduction->format->digits == FLT_MANT_DIG ? (float)(a + b)
+                                                     : format_round(reduction->format, a + b);
 }
 
 static double sum_round_ring(const struct reduction *reduction, uint32_t first)
@@ -115,22 +119,38 @@ static struct sums all_sums(const struct reduction *reduction)
     return of[all];
 }
 
-/* Rounding keeps order, so the extremes of a subset come from the extremes of its parts. */
-static struct interval extreme_sums(const struct reduction *reduction)
+/* Of each way to cut a set in two. NaNs are passed over, unless there is nothing else. */
+static struct interval extremes_of_cuts(const struct reduction *reduction,
+                                        const struct interval *of, uint32_t set)
 {
-    struct interval of[1 << MOST_ORDERED_TERMS] = {{0}};
+    const uint32_t rest = set & (set - 1);
+    struct interval sums = {INFINITY, -INFINITY};
+
+    for (uint32_t part = rest; part != 0; part = (part - 1) & rest) {
+        const double low = add(reduction, of[part].low, of[set ^ part].low);
+        const double high = add(reduction, of[part].high, of[set ^ part].high);
+
+        sums.low = low < sums.low ? low : sums.low;
+        sums.high = high > sums.high ? high : sums.high;
+    }
+    return sums.low <= sums.high ? sums : (struct interval){NAN, NAN};
+}
+
+/* Rounding keeps order, so the extremes of a subset come from the extremes of its parts. Those of
+ * each subset are left in `of`. */
+static struct interval extreme_sums(const struct reduction *reduction, struct interval *of)
+{
     const uint32_t all = (1U << reduction->count) - 1;
 
-    for (uint32_t set = 1; set <= all; set++) {
-        const uint32_t rest = set & (set - 1);
-        const double alone = rest == 0 ? term_at(reduction, (uint32_t)__builtin_ctz(set)) : NAN;
-        struct interval sums = {alone, alone};
+    for (uint32_t index = 0; index < reduction->count; index++) {
+        const double term = term_at(reduction, index);
 
-        for (uint32_t part = rest; part != 0; part = (part - 1) & rest) {
-            sums.low = fmin(sums.low, add(reduction, of[part].low, of[set ^ part].low));
-            sums.high = fmax(sums.high, add(reduction, of[part].high, of[set ^ part].high));
+        of[1U << index] = (struct interval){term, term};
+    }
+    for (uint32_t set = 1; set <= all; set++) {
+        if ((set & (set - 1)) != 0) {
+            of[set] = extremes_of_cuts(reduction, of, set);
         }
-        of[set] = sums;
     }
     return of[all];
 }
@@ -161,11 +181,23 @@ static bool adds_exactly(const struct reduction *reduction, double largest)
 
 /*
  * N terms are off by at most (N - 1) u times the sum of their magnitudes, where u is the unit of
- * rounding (Jeannerod and Rump, 2013). One u more covers the rounding of this very function.
+ * rounding (Jeannerod and Rump, 2013). And no addition is off by more than u times the leading bit
+ * of the largest partial sum. One u more covers the rounding of this very function.
  */
-static struct bound bound_of(const struct reduction *reduction)
+static long double rounding_error(const struct reduction *reduction, const struct bound *bound)
 {
     const double unit = ldexp(reduction->format->truncates ? 2 : 1, -reduction->format->digits);
+    const long double growth = reduction->count * unit;
+    const long double by_terms = growth * (bound->rising - bound->falling + bound->error);
+    const long double largest = fmaxl(bound->rising, -bound->falling) + bound->error + by_terms;
+    int exponent = 0;
+
+    frexpl(largest, &exponent);
+    return isfinite(largest) ? fminl(by_terms, ldexpl(growth, exponent - 1)) : by_terms;
+}
+
+static struct bound bound_of(const struct reduction *reduction)
+{
     struct bound bound = {0};
 
     for (uint32_t index = 0; index < reduction->count; index++) {
@@ -177,7 +209,7 @@ static struct bound bound_of(const struct reduction *reduction)
     }
     bound.has_slack = bound.error > 0;
     if (bound.has_slack || !adds_exactly(reduction, (double)fmaxl(bound.rising, -bound.falling))) {
-        bound.error += reduction->count * unit * (bound.rising - bound.falling + bound.error);
+        bound.error += rounding_error(reduction, &bound);
     }
     return bound;
 }
@@ -190,6 +222,17 @@ static bool may_overflow(const struct reduction *reduction, long double magnitud
     return isinf(format_round(reduction->format, (double)(magnitude * (1 + growth))));
 }
 
+/* The last addition rounds to the format too, whatever the order. */
+static bool may_be_of_format(const struct format *format, const struct observation *observation)
+{
+    const struct interval range = observation->range;
+    struct format to_nearest = *format;
+
+    to_nearest.truncates = false;
+    return observation_covers(observation,
+                              format_round(&to_nearest, range.low + (range.high - range.low) / 2));
+}
+
 static bool is_within(const struct reduction *reduction, const struct bound *bound,
                       const struct observation *observation)
 {
@@ -198,7 +241,8 @@ static bool is_within(const struct reduction *reduction, const struct bound *bou
 
     if (isfinite(observed)) {
         return isfinite(sum) && observation->range.low <= sum + bound->error &&
-               observation->range.high >= sum - bound->error;
+               observation->range.high >= sum - bound->error &&
+               may_be_of_format(reduction->format, observation);
     }
     const bool may_rise = may_overflow(reduction, bound->rising);
     const bool may_fall = may_overflow(reduction, -bound->falling);
@@ -209,20 +253,58 @@ static bool is_within(const struct reduction *reduction, const struct bound *bou
     return observed > 0 ? may_rise && sum > -INFINITY : may_fall && sum < INFINITY;
 }
 
-static bool some_order_gives(const struct reduction *reduction,
-                             const struct observation *observation)
+static bool some_ring_gives(const struct reduction *reduction,
+                            const struct observation *observation)
 {
-    /* The likely orders first, which spares most elements the search. */
-    for (uint32_t first = 1; first < reduction->count; first++) {
+    for (uint32_t first = 1; first < min32(reduction->count, MOST_RING_STARTS); first++) {
         if (observation_covers(observation, sum_round_ring(reduction, first))) {
             return true;
         }
     }
-    const struct interval extremes = extreme_sums(reduction);
+    return false;
+}
+
+bool sum_usually_gives(const struct reduction *reduction, const struct observation *observation)
+{
+    return observation_covers(observation, sum_rounded_once(reduction)) ||
+           some_ring_gives(reduction, observation);
+}
+
+/* Some order gives each extreme of a part, so the sum of two is that of an order too. */
+static bool extreme_parts_give(const struct reduction *reduction, const struct interval *of,
+                               const struct observation *observation)
+{
+    const uint32_t all = (1U << reduction->count) - 1;
+
+    for (uint32_t part = 1; part < all; part++) {
+        const struct interval a = of[part];
+        const struct interval b = of[all ^ part];
+
+        if (observation_covers(observation, add(reduction, a.low, b.low)) ||
+            observation_covers(observation, add(reduction, a.low, b.high)) ||
+            observation_covers(observation, add(reduction, a.high, b.high))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool some_order_gives(const struct reduction *reduction,
+                             const struct observation *observation)
+{
+    /* The likely orders first, which spares most elements the search. */
+    if (some_ring_gives(reduction, observation)) {
+        return true;
+    }
+    struct interval of[1 << MOST_ORDERED_TERMS] = {{0}};
+    const struct interval extremes = extreme_sums(reduction, of);
 
     if (isfinite(observation->value.real) &&
         (observation->range.high < extremes.low || observation->range.low > extremes.high)) {
         return false;
+    }
+    if (extreme_parts_give(reduction, of, observation)) {
+        return true;
     }
     const struct sums sums = all_sums(reduction);
 
@@ -249,7 +331,10 @@ enum fit sum_fit(const struct reduction *reduction, const struct observation *ob
     if (!is_within(reduction, &bound, observation)) {
         return FIT_NONE;
     }
-    if (needs_bound(reduction, &bound) || some_order_gives(reduction, observation)) {
+    if (needs_bound(reduction, &bound)) {
+        return FIT_BOUND;
+    }
+    if (some_order_gives(reduction, observation)) {
         return FIT_ORDER;
     }
     return observation_covers(observation, sum_rounded_once(reduction)) ? FIT_ONE_STEP : FIT_NONE;
@@ -264,5 +349,7 @@ struct interval sum_range(const struct reduction *reduction)
     if (needs_bound(reduction, &bound)) {
         return (struct interval){(double)(sum - error), (double)(sum + error)};
     }
-    return extreme_sums(reduction);
+    struct interval of[1 << MOST_ORDERED_TERMS] = {{0}};
+
+    return extreme_sums(reduction, of);
 }

@@ -326,8 +326,8 @@ static bool load(const struct loading *loading, struct job_call *call, struct in
 {
     static const char *const names[] = {"first", "second", "third"};
     const char *paths[ARRAY_LENGTH(names)];
-    struct input_files files = {paths, 0, 2, loading->call.count > 0,
-                                loading->call.type != CCLO_FLOAT32};
+    struct input_files files = {
+        paths, 0, 2, loading->call.count > 0, loading->call.type != CCLO_FLOAT32, false};
 
     for (; files.count < ARRAY_LENGTH(names) && loading->texts[files.count]; files.count++) {
         paths[files.count] = scratch_text(names[files.count], loading->texts[files.count]);
@@ -379,6 +379,11 @@ static void inputs_that_do_not_fit_are_refused(void **state)
         {{"9223372036854775808"}, CALL(COPY, .type = CCLO_INT64), "int64 cannot hold"},
         {{"nan"}, CALL(COPY, .type = CCLO_INT64), "int64 cannot hold nan"},
         {{"1,65520"}, CALL(COPY, .type = CCLO_FLOAT16), "float16 cannot hold 65520"},
+        {{"a,b\n1,2\n\n3,16777217"},
+         CALL(COPY, .type = CCLO_FLOAT32),
+         "line 4: float32 cannot hold 16777217, and no type is stated; give one with --dtype"},
+        {{"1,2", "x =\n[[1],\n[-16777217.0]]"}, CALL(COPY, .type = CCLO_FLOAT32), "second, line 3"},
+        {{"9007199254740993"}, CALL(COPY, .type = CCLO_FLOAT32), "cannot hold 9007199254740993"},
         {{"1e999"}, CALL(COPY, .type = CCLO_FLOAT64), "float64 cannot hold"},
         {{"array([1], dtype=int32)", "array([1], dtype=float16)"},
          CALL(COPY, .type = CCLO_FLOAT32),
@@ -399,7 +404,9 @@ static void inputs_that_do_not_fit_are_refused(void **state)
 static void a_type_that_was_not_chosen_warns_of_what_it_changes(void **state)
 {
     static const struct loading loadings[] = {
-        {{"1,16777217"}, CALL(COPY, .type = CCLO_FLOAT32), "column 1 has more digits than float32"},
+        {{"1,0.1234567891"},
+         CALL(COPY, .type = CCLO_FLOAT32),
+         "column 1 has more digits than float32"},
         {{"array([1], dtype=uint8)"}, CALL(COPY, .type = CCLO_FLOAT32), "uint8, which is taken as"},
     };
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/random.h"
 #include "sim/element.h"
@@ -16,6 +17,9 @@
 /* In float32, the orders give 0 and 1. */
 #define CANCELLING "1e8&1&-1e8"
 
+/* More ranks than have every order tried. They make 13.649. */
+#define TEN "3.303&-7.1&8.27&-2.9&5.55&-8.81&6.4&1.07&-4.6&12.466"
+
 struct example {
     const char *options;
     const char *inputs; /* the tables, parted by & */
@@ -29,13 +33,15 @@ static struct process *start_verify(const struct example *example, const char *m
     size_t used = 0;
     const char *next = example->inputs;
 
+    /* Whole paths would make the command too long for many ranks. */
+    assert_int_equal(chdir(scratch_path(".")), 0);
     for (uint32_t rank = 0; *next; rank++) {
         const size_t length = strcspn(next, "&");
         char name[24];
 
         snprintf(name, sizeof name, "rank%u", rank);
-        used += (size_t)snprintf(inputs + used, sizeof inputs - used, " --input %s",
-                                 scratch_bytes(name, next, length));
+        scratch_bytes(name, next, length);
+        used += (size_t)snprintf(inputs + used, sizeof inputs - used, " --input %s", name);
         next += length + (next[length] == '&');
     }
     return process_start(CCLOSIM_PROGRAM, "verify %s%s --observed %s%s", example->options, inputs,
@@ -199,6 +205,67 @@ static void the_report_says_where_and_how_well_causes_fit(void **state)
     assert_all_exit(1, examples, ARRAY_LENGTH(examples));
 }
 
+static void a_cause_that_fits_most_comes_first(void **state)
+{
+    static const struct example examples[] = {
+        {"allreduce --dtype int32", "3,170,41,700,59", "118,6,340,82,1400",
+         "(that a cause fits is no proof):\n  a shifted element: the result comes from 1 place "
+         "earlier (fits 4 of 5 wrong, but not the first)\n"},
+        {"allreduce --dtype int32", "3,170,41,700,59", "0,6,340,82,1400",
+         "(fits 4 of 5 wrong, but not the first)\n  nothing written"},
+        {"allreduce --dtype int32", "3,170,41&700,59,9000", "1,170,41",
+         "rank 1 is left out (fits 2 of 3 wrong, but not the first)"},
+    };
+
+    (void)state;
+    assert_all_exit(1, examples, ARRAY_LENGTH(examples));
+}
+
+static void many_terms_give_the_true_cause_first(void **state)
+{
+    static const struct example examples[] = {
+        {"allreduce", TEN, "10.346001",
+         "):\n  a rank missed: the contribution of rank 0 is left out\n"},
+        {"allreduce", TEN, "13.641188", "):\n  a flipped bit: bit 13 of the result, as float32\n"},
+        {"allreduce", TEN, "10.346009",
+         "(that a cause fits is no proof):\n  a rank missed: the contribution of rank 0 is left "
+         "out (only within a bound)\n"},
+        {"allreduce", TEN, "13.64904", "wrong in 1 of 1"},
+        {"allreduce --wire-dtype float16", TEN, "13.649001", "no compression"},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(examples); index++) {
+        struct process *const process = start_verify(&examples[index], "");
+
+        process_expect_exit(process, 1);
+        assert_contains(process_stdout(process), examples[index].says);
+        assert_null(strstr(process_stdout(process), "rounding on the wire"));
+    }
+}
+
+static void whole_numbers_are_not_rounded_to_an_assumed_type(void **state)
+{
+    static const struct example refused[] = {
+        {"copy", "1\n16777217", "1\n16777216", "rank0, line 2: float32 cannot hold 16777217"},
+        {"copy", "1\n16777216", "1\n16777217", "observed, line 2: float32 cannot hold 16777217"},
+    };
+    static const struct example taken[] = {
+        {"copy --dtype float32", "16777217", "16777216", "right"},
+        {"copy", "16777217", "array([16777216.], dtype=float32)", "right"},
+        {"copy", "array([16777216.], dtype=float32)", "16777217", "right"},
+        {"copy", "16777218,3e10,1.2345679e+08", "16777218,3e10,1.2345679e+08", "right"},
+    };
+    struct process *const run = process_start(CCLOSIM_PROGRAM, "run allreduce --input %s",
+                                              scratch_text("wide", "16777217"));
+
+    (void)state;
+    process_expect_exit(run, 2);
+    assert_contains(process_stderr(run), "line 1: float32 cannot hold 16777217");
+    assert_all_exit(2, refused, ARRAY_LENGTH(refused));
+    assert_all_exit(0, taken, ARRAY_LENGTH(taken));
+}
+
 static void the_json_report_has_its_keys(void **state)
 {
     struct process *const wrong =
@@ -214,6 +281,7 @@ static void the_json_report_has_its_keys(void **state)
     assert_contains(process_stdout(wrong), "\"any_order\":false,\"method\":\"all-orders\"");
     assert_contains(process_stdout(wrong),
                     "{\"cause\":\"flipped-bit\",\"ranks\":[],\"type\":\"float32\",\"bit\":31,");
+    assert_contains(process_stdout(wrong), "\"fits\":1,\"exact_fits\":1,\"fits_first\":true,");
 
     struct process *const right = start_verify(&(struct example){"copy", "1", "1", ""}, " --json");
 
@@ -293,8 +361,9 @@ static void every_tree_of_additions_is_right(void **state)
     for (uint64_t seed = 0; seed < 3000; seed++) {
         const struct reduction reduction =
             random_sum(seed, 2 + (uint32_t)(seed % (MOST_TERMS - 1)));
+        const enum fit fit = fit_of(&reduction, sum_in_random_tree(&reduction, seed));
 
-        assert_int_equal(fit_of(&reduction, sum_in_random_tree(&reduction, seed)), FIT_ORDER);
+        assert_true(fit == FIT_ORDER || (fit == FIT_BOUND && reduction.count > MOST_ORDERED_TERMS));
     }
 }
 
@@ -324,6 +393,22 @@ static void nothing_else_is_an_order(void **state)
     assert_true(one_step_sums > 0);
 }
 
+/* The short cuts of the search must not make up a sum that eight terms cannot give. */
+static void a_gap_between_the_extremes_is_no_order(void **state)
+{
+    static const struct example right[] = {
+        {"allreduce", "1e8&1&-1e8&1&1&1&1&1", "2", "right"},
+        {"allreduce", "1e8&1&-1e8&1&1&1&1&1", "6", "right"},
+    };
+    static const struct example wrong[] = {
+        {"allreduce", "1e8&1&-1e8&1&1&1&1&1", "2.5", "all lie from 0 to 9"},
+    };
+
+    (void)state;
+    assert_all_exit(0, right, ARRAY_LENGTH(right));
+    assert_all_exit(1, wrong, ARRAY_LENGTH(wrong));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -332,10 +417,14 @@ int main(void)
         PROCESS_TEST(rounded_text_is_compared_as_printed),
         PROCESS_TEST(a_cause_is_offered_only_where_it_fits),
         PROCESS_TEST(the_report_says_where_and_how_well_causes_fit),
+        PROCESS_TEST(a_cause_that_fits_most_comes_first),
+        PROCESS_TEST(many_terms_give_the_true_cause_first),
+        PROCESS_TEST(whole_numbers_are_not_rounded_to_an_assumed_type),
         PROCESS_TEST(the_json_report_has_its_keys),
         PROCESS_TEST(bad_requests_say_what_would_fit),
         cmocka_unit_test(every_tree_of_additions_is_right),
         cmocka_unit_test(nothing_else_is_an_order),
+        PROCESS_TEST(a_gap_between_the_extremes_is_no_order),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
