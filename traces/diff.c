@@ -240,7 +240,13 @@ static void compare_starts(const struct comparison *comparison, uint32_t rank)
     compare_numbers(diff, list, rank, "lost-notifications", "lost notifications",
                     a->limits.lost_notifications, b->limits.lost_notifications);
     if (a->has_set_up && b->has_set_up) {
-        compare_tables(diff, list, rank, (struct tables[]){a->first_tables, b->first_tables});
+        struct tables tables[] = {a->first_tables, b->first_tables};
+
+        if (a->has_early_message || b->has_early_message) {
+            tables_forget_rx_buffers(&tables[0]);
+            tables_forget_rx_buffers(&tables[1]);
+        }
+        compare_tables(diff, list, rank, tables);
     }
 }
 

@@ -269,6 +269,9 @@ static void take_rank_event(struct pass *pass, struct rank_scan *rank,
     case TRACE_MESSAGE:
         take_message(pass, rank, event);
         break;
+    case TRACE_RX_FILL:
+        rank->has_early_message |= !rank->has_set_up;
+        break;
     case TRACE_FILL:
     case TRACE_WRITE_MEMORY:
     case TRACE_STREAM_IN:

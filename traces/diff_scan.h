@@ -83,6 +83,7 @@ struct rank_scan {
     uint64_t count_registers[TRACE_CONTROLLERS]; /* at the start */
     struct trace_limits limits;                  /* likewise; an unknown size is 0 */
     bool has_set_up;
+    bool has_early_message;     /* one of this run's own had landed by then */
     struct tables first_tables; /* once the driver has set them up */
 
     uint64_t call_cycles;

@@ -25,4 +25,11 @@ struct tables {
 
 struct tables tables_of(const struct trace_state *state, uint32_t rank);
 
+static inline void tables_forget_rx_buffers(struct tables *tables)
+{
+    *tables = (struct tables){.sequence_print = tables->sequence_print,
+                              .inbound = tables->inbound,
+                              .outbound = tables->outbound};
+}
+
 #endif

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -176,6 +178,27 @@ static struct trace_writer *allocate(const char *path, const struct trace_header
     return writer;
 }
 
+/* Two writers would ruin the file, so it is emptied only once it is locked. */
+static void open_file(struct trace_writer *writer)
+{
+    struct stat status;
+
+    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (writer->descriptor < 0 || fstat(writer->descriptor, &status) != 0) {
+        fail(writer, errno);
+        return;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        return;
+    }
+    /* Some file systems have no locks, and can still hold a trace. */
+    const bool is_taken = flock(writer->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+
+    if (is_taken || ftruncate(writer->descriptor, 0) != 0) {
+        fail(writer, errno);
+    }
+}
+
 struct trace_writer *trace_writer_create(const char *path, const struct trace_header *header,
                                          struct error *error)
 {
@@ -190,10 +213,7 @@ struct trace_writer *trace_writer_create(const char *path, const struct trace_he
         error_set(error, "cannot write the trace %s: out of memory", path);
         return NULL;
     }
-    writer->descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (writer->descriptor < 0) {
-        fail(writer, errno);
-    }
+    open_file(writer);
     write_header(writer, header);
     if (writer->failure) {
         trace_writer_close(writer, error);
@@ -209,8 +229,10 @@ struct tracer *trace_writer_tracer(struct trace_writer *writer)
 
 bool trace_writer_is_sound(const struct trace_writer *writer, struct error *error)
 {
-    return !writer->failure ||
-           FAIL(error, "cannot write the trace %s: %s", writer->path, strerror(writer->failure));
+    const char *const cause = writer->failure == EWOULDBLOCK ? "another process is writing it"
+                                                             : strerror(writer->failure);
+
+    return !writer->failure || FAIL(error, "cannot write the trace %s: %s", writer->path, cause);
 }
 
 bool trace_writer_close(struct trace_writer *writer, struct error *error)

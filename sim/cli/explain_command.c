@@ -1,5 +1,6 @@
 /* `cclosim explain` */
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_logs.h"
@@ -95,10 +96,18 @@ static enum exit_status explain_logs_command(int argc, char **argv)
     return status;
 }
 
+/* Then it is the reader of traces that should say what is wrong with it. */
+static bool is_named_as_trace(const char *path)
+{
+    const char *const ending = strrchr(path, '.');
+
+    return ending && strcmp(ending, ".trace") == 0;
+}
+
 enum exit_status explain_command(int argc, char **argv)
 {
     for (int index = 0; index < argc; index++) {
-        if (is_trace_file(argv[index])) {
+        if (is_trace_file(argv[index]) || is_named_as_trace(argv[index])) {
             return explain_trace_command(argc, argv);
         }
     }

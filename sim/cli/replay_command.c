@@ -119,7 +119,9 @@ static enum exit_status replay_and_report(const struct values *values, struct tr
     enum exit_status status = EXIT_USAGE;
 
     if (make_plan(values, reader, &plan, &error) && replay(&plan, &outcome, &error)) {
-        const struct replay_report report = {&plan, &outcome, cli_trace_is_complete(reader)};
+        const bool is_complete = cli_trace_is_complete(reader);
+        const struct replay_report report = {&plan, &outcome, is_complete,
+                                             trace_reader_ending(reader, &error) == TRACE_DAMAGED};
 
         (values->json ? replay_print_json : replay_print_text)(&report);
         status = replay_is_ok(&report) ? EXIT_OK : EXIT_FAILED;

@@ -165,7 +165,7 @@ void replay_print_json(const struct replay_report *report)
     const bool is_changed = report->plan->mode == REPLAY_CHANGED;
     yajl_gen json = json_begin();
 
-    json_boolean(json, "ok", replay_is_ok(report));
+    json_boolean(json, "ok", replay_is_ok(report) && !report->is_damaged);
     json_boolean(json, "changed", is_changed);
     json_boolean(json, "complete", report->is_complete);
     json_number(json, "events", report->outcome->events);

@@ -8,6 +8,7 @@ struct replay_report {
     const struct replay_plan *plan;
     const struct replay_outcome *outcome;
     bool is_complete; /* the trace is neither cut off nor damaged */
+    bool is_damaged;
 };
 
 /* Whether an exact replay matches, or all runs of a changed one are right. */

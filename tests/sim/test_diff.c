@@ -57,6 +57,16 @@ static void json_leads_with_the_first_difference(void **state)
     yajl_tree_free(report);
 }
 
+static void a_message_that_comes_before_its_recv_was_not_left_over(void **state)
+{
+    const char *const early = scratch_text(
+        "early.yaml", "runs: [{calls: [{delay: 50us, ranks: 1}, {op: sendrecv, count: 4}]}]");
+
+    (void)state;
+    assert_lacks(diff_of(traced_run("early", early), traced_run("prompt", "sendrecv --count 4"), 0),
+                 "rx buffers");
+}
+
 static void times_and_other_inputs_do_not_matter(void **state)
 {
     static const char *const programs[] = {"allreduce --ranks 5 --count 100 --runs 2",
@@ -235,6 +245,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PROCESS_TEST(the_second_run_is_told_from_its_start),
         PROCESS_TEST(json_leads_with_the_first_difference),
+        PROCESS_TEST(a_message_that_comes_before_its_recv_was_not_left_over),
         PROCESS_TEST(times_and_other_inputs_do_not_matter),
         PROCESS_TEST(a_late_rank_does_not_matter),
         PROCESS_TEST(two_traces_show_what_was_asked),

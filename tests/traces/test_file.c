@@ -235,6 +235,25 @@ static void a_trace_that_cannot_be_begun_says_why(void **state)
     assert_contains(error.text, "No such file");
 }
 
+static void a_second_writer_is_refused_and_harms_nothing(void **state)
+{
+    const struct trace_header header = random_events_from(1, 1).header;
+    const char *const path = scratch_text("shared", "what an earlier run left");
+    struct error error;
+    struct trace_writer *const first = trace_writer_create(path, &header, &error);
+
+    (void)state;
+    assert_null(trace_writer_create(path, &header, &error));
+    assert_contains(error.text, "another process is writing it");
+    assert_true(trace_writer_close(first, &error));
+
+    struct trace_reader *const reader = trace_reader_open(path, &error);
+
+    assert_null(trace_reader_next(reader));
+    assert_int_equal(trace_reader_ending(reader, &error), TRACE_WHOLE);
+    trace_reader_close(reader);
+}
+
 static void a_full_disk_ends_the_trace_for_good(void **state)
 {
     struct random_events events = random_events_from(3, 2);
@@ -292,6 +311,7 @@ int main(void)
         cmocka_unit_test(blocks_out_of_order_are_damage),
         cmocka_unit_test(other_files_are_refused),
         cmocka_unit_test(a_trace_that_cannot_be_begun_says_why),
+        cmocka_unit_test(a_second_writer_is_refused_and_harms_nothing),
         cmocka_unit_test(a_full_disk_ends_the_trace_for_good),
         cmocka_unit_test(a_flush_makes_the_events_readable),
     };

@@ -1,7 +1,9 @@
 /* Sorts the statements of a file into streams. A new one begins where a process starts over. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/file.h"
+#include "traces/format.h"
 #include "traces/log/steps.h"
 #include "traces/log/transcript.h"
 
@@ -129,13 +131,20 @@ static bool keep_streams(struct sorter *sorter, struct error *error)
                 sorter->path);
 }
 
+static bool check_no_trace(const char *path, const struct contents *text, struct error *error)
+{
+    return text->length < TRACE_MAGIC_BYTES ||
+           memcmp(text->bytes, trace_magic, TRACE_MAGIC_BYTES) != 0 ||
+           FAIL(error, "%s is a trace and no log; `explain` reads one from a regular file", path);
+}
+
 bool read_streams(const char *path, uint32_t file, struct logs *logs, struct error *error)
 {
     struct sorter sorter = {.path = path, .file = file, .logs = logs};
     struct contents text = {0};
     const bool ok = file_read(path, MOST_FILE_BYTES, &text, error) &&
-                    file_decode_text(path, &text, error) && sort_text(&sorter, &text, error) &&
-                    keep_streams(&sorter, error);
+                    check_no_trace(path, &text, error) && file_decode_text(path, &text, error) &&
+                    sort_text(&sorter, &text, error) && keep_streams(&sorter, error);
 
     for (size_t index = 0; index < sorter.transcripts.count; index++) {
         free(sorter.transcripts.items[index].stream.values.items);
