@@ -151,6 +151,8 @@ void diagnosis_print_json(const struct diagnosis *diagnosis)
 
     json_boolean(json, "reproduced", diagnosis->is_reproduced);
     json_errata(json, "causes", diagnosis->causes);
+    json_errata(json, "stand_ins", stand_ins(diagnosis));
+    json_errata(json, "actual_causes", diagnosis->actual_causes);
     json_errata(json, "damage", diagnosis->damage);
     json_errata(json, "hiding", diagnosis->hiding);
     json_array(json, "alternatives");

@@ -68,19 +68,44 @@ static struct error describe_runs(const struct diagnosis *diagnosis,
     return text;
 }
 
+/* It names only members of the causes. */
 static void print_summary(const struct diagnosis *diagnosis)
 {
-    if (!diagnosis->damage) {
-        return;
-    }
-    struct error text = errata_list(diagnosis->damage, " with ");
+    const errata_set damage = diagnosis->causes & diagnosis->damage;
+    const errata_set hiding = diagnosis->causes & diagnosis->hiding;
+    const errata_set named = damage ? damage : diagnosis->causes & diagnosis->actual_causes;
+    struct error text = {0};
 
-    if (diagnosis->hiding) {
+    if (named) {
+        text = errata_list(named, damage ? " with " : " and ");
+    }
+    if (damage && hiding) {
         text_extend(&text, ", ", "hidden in run %u by %s",
                     run_number(&diagnosis->staging, diagnosis->failing_run - 1),
-                    errata_list(diagnosis->hiding, " and ").text);
+                    errata_list(hiding, " and ").text);
+    } else if (!damage && stand_ins(diagnosis)) {
+        text_extend(&text, ", with ", "the errata below for which %s can stand in",
+                    errata_list(stand_ins(diagnosis), " and ").text);
     }
-    say("Cause: ", "%s.", text.text);
+    say(diagnosis->shows_fault ? "Cause: " : "Cause of those values: ", "%s.", text.text);
+}
+
+/* For logs that are reproduced, and have no wrong result, hang or return code. */
+static void print_quiet_verdict(const struct diagnosis *diagnosis, const char *model)
+{
+    if (diagnosis->causes) {
+        say("",
+            "Reproduced: our model of %s gives every logged value. The logs show no wrong "
+            "result, but faultless cards would log other values.",
+            model);
+    } else {
+        say("", "Reproduced: the logs show no fault, and our model of %s gives every logged value.",
+            model);
+    }
+    if (diagnosis->failing_run < diagnosis->staging.scenario.run_count) {
+        say("", "The logs do not show all, and in our model a run fails: %s.",
+            describe_runs(diagnosis, &diagnosis->base).text);
+    }
 }
 
 static void print_verdict(const struct diagnosis *diagnosis)
@@ -100,14 +125,17 @@ static void print_verdict(const struct diagnosis *diagnosis)
             model.text);
     } else if (diagnosis->shows_fault) {
         say("", "Reproduced: our model of %s gives every logged symptom.", model.text);
-        print_summary(diagnosis);
-    } else if (diagnosis->failing_run == scenario->run_count) {
-        say("", "Reproduced: the logs show no fault, and our model of %s agrees.", model.text);
     } else {
-        say("",
-            "Reproduced: our model of %s gives every logged value. The logs show no fault, "
-            "but they do not show all, and in our model there is one: %s.",
-            model.text, describe_runs(diagnosis, &diagnosis->base).text);
+        print_quiet_verdict(diagnosis, model.text);
+    }
+    if (diagnosis->causes) {
+        print_summary(diagnosis);
+    }
+    if (diagnosis->is_reproduced && diagnosis->suspects) {
+        say("Caution: ",
+            "the real design is also predicted to meet %s, which cannot be enacted. "
+            "Our model goes on as if that were mended, so real cards may not give these logs.",
+            errata_list(diagnosis->suspects, " and ").text);
     }
 }
 
@@ -199,25 +227,50 @@ static void print_errata(const struct diagnosis *diagnosis, const char *heading,
     }
 }
 
+static void print_suspects(const struct diagnosis *diagnosis)
+{
+    print_errata(diagnosis, "Suspect, which cannot be enacted", diagnosis->suspects);
+}
+
+/* Gives the errata that it names. */
+static errata_set print_alternatives(const struct diagnosis *diagnosis)
+{
+    errata_set named = 0;
+
+    for (uint32_t index = 0; index < diagnosis->alternative_count; index++) {
+        const errata_set other = diagnosis->alternatives[index];
+        const errata_set added = other & ~diagnosis->causes;
+
+        if (other != diagnosis->actual_causes) {
+            say("", "%s %swould give the same symptoms in place of %s.",
+                errata_list(added, " and ").text,
+                added & ~diagnosis->acted ? "" : "acted too, and ",
+                errata_list(diagnosis->causes & ~other, " and ").text);
+            named |= added;
+        }
+    }
+    return named;
+}
+
 static void print_causes(const struct diagnosis *diagnosis)
 {
-    errata_set explained = diagnosis->causes | diagnosis->damage | diagnosis->hiding;
+    const errata_set parts = diagnosis->damage | diagnosis->hiding;
 
     putchar('\n');
     print_errata(diagnosis, "Does the damage", diagnosis->damage);
     print_errata(diagnosis, "Only hid it", diagnosis->hiding);
-    print_errata(diagnosis, "Shapes what was logged",
-                 explained & ~diagnosis->damage & ~diagnosis->hiding);
-    for (uint32_t index = 0; index < diagnosis->alternative_count; index++) {
-        const errata_set other = diagnosis->alternatives[index];
-        const errata_set stand_ins = other & ~diagnosis->causes;
-
-        say("", "%s %swould give the same symptoms in place of %s.",
-            errata_list(stand_ins, " and ").text,
-            stand_ins & ~diagnosis->acted ? "" : "acted too, and ",
-            errata_list(diagnosis->causes & ~other, " and ").text);
-        explained |= stand_ins;
+    print_errata(diagnosis, "Shapes what was logged", diagnosis->actual_causes & ~parts);
+    if (stand_ins(diagnosis)) {
+        say("Stand-in: ",
+            "%s would give the same symptoms in place of %s. It counts among the "
+            "causes, as they are the smallest set, but switching it off changes no symptom.",
+            errata_list(stand_ins(diagnosis), " with ").text,
+            errata_list(diagnosis->actual_causes & ~diagnosis->causes, " with ").text);
     }
+    const errata_set explained =
+        parts | diagnosis->causes | diagnosis->actual_causes | print_alternatives(diagnosis);
+
+    print_suspects(diagnosis);
     if (diagnosis->acted & ~explained) {
         say("", "Also acted, though %s: %s.",
             diagnosis->repeated.runs ? "all results are right" : "the symptoms do not need them",
@@ -302,7 +355,7 @@ static void print_mismatches(const struct diagnosis *diagnosis)
         say("Mismatch: ", "and %s more", grouped(count - MOST_MISMATCHES).text);
     }
     print_closest(diagnosis);
-    print_errata(diagnosis, "Suspect, which cannot be enacted", diagnosis->suspects);
+    print_suspects(diagnosis);
 }
 
 void diagnosis_print_text(const struct diagnosis *diagnosis)

@@ -11,9 +11,11 @@ static const char USAGE[] =
     "usage: cclosim import LOG... [OPTIONS]\n"
     "\n"
     "Turns logs of ACCL's Coyote test, one run after another, into a scenario for `cclosim run`.\n"
-    "It enacts the errata of the logs' revision, and expects the logged values.\n";
+    "It enacts the errata of the logs' revision, and `run` exits 1 while the results are wrong.\n"
+    "With --expect, `run` exits 0 just when it reproduces the logs.\n";
 
 static const char EXAMPLES[] = "  cclosim import run1.log run2.log -o report.yaml\n"
+                               "  cclosim import run1.log run2.log --expect -o logged.yaml\n"
                                "  cclosim import - < pasted.txt\n";
 
 /* Says each note, and writes it as a comment in which only printable ASCII remains. */
@@ -82,13 +84,37 @@ static bool deliver(const struct staging *staging, const char *path, bool json, 
     return ok;
 }
 
-static bool stage(struct logs *logs, struct staging *staging, struct error *error)
+static bool stage_program(struct logs *logs, struct staging *staging, struct error *error)
 {
     struct fit fit = {0};
 
     return ((logs_revision(logs, &fit.revision) || fit_logs(logs, &(struct question){0}, &fit)) &&
-            staging_create(staging, logs, fit.revision, (struct history){0})) ||
+            staging_create(staging, logs, fit.revision, (struct history){0}, CLAIM_NOTHING)) ||
            FAIL(error, "out of memory");
+}
+
+/* Takes over what `explain` supposes of the cards, and leaves out the counters, as it does. */
+static bool stage_logged(struct logs *logs, struct staging *staging, struct error *error)
+{
+    if (logs->contradictions.count > 0) {
+        return FAIL(error, "--expect: no run can give logs that contradict themselves: %s",
+                    logs->contradictions.kept[0].text);
+    }
+    struct scenario *const scenario = &staging->scenario;
+    struct diagnosis diagnosis;
+    const bool ok = diagnose(logs, &(struct question){0}, &diagnosis) &&
+                    staging_create(staging, logs, diagnosis.staging.scenario.revision,
+                                   diagnosis.staging.history, CLAIM_SYMPTOMS);
+
+    if (ok) {
+        scenario->enacts_all = scenario->enacted == diagnosis.base.enacted;
+        scenario->enacted = diagnosis.base.enacted;
+        for (uint32_t run = 0; run < scenario->run_count; run++) {
+            scenario->runs[run].expected.status = logged_status(&diagnosis, run);
+        }
+    }
+    diagnosis_destroy(&diagnosis);
+    return ok || FAIL(error, "out of memory");
 }
 
 static bool spares_inputs(const struct word_list *paths, const char *output, struct error *error)
@@ -101,14 +127,16 @@ static bool spares_inputs(const struct word_list *paths, const char *output, str
     return true;
 }
 
-static enum exit_status import(const struct word_list *paths, const char *output, bool json)
+static enum exit_status import(const struct word_list *paths, const char *output, bool expects,
+                               bool json)
 {
     struct logs logs = {0};
     struct staging staging = {0};
     struct error error;
     const bool ok = spares_inputs(paths, output, &error) &&
                     logs_read(paths->words, paths->count, &logs, &error) &&
-                    stage(&logs, &staging, &error) && deliver(&staging, output, json, &error);
+                    (expects ? stage_logged : stage_program)(&logs, &staging, &error) &&
+                    deliver(&staging, output, json, &error);
 
     if (!ok) {
         cli_say("%s", error.text);
@@ -122,11 +150,13 @@ enum exit_status import_command(int argc, char **argv)
 {
     struct word_list paths = {0};
     const char *output = "-";
+    uint64_t expects = 0;
     uint64_t json = 0;
     const struct option_spec operand = words_option("LOG", "LOG", "a log of ACCL's", &paths);
     const struct option_spec options[] = {
         with_letter('o',
                     text_option("output", "FILE", "write the scenario there (stdout)", &output)),
+        flag_option("expect", "expect the logged values and status, not right results", &expects),
         flag_option("json", "report as JSON, with the scenario as a text", &json),
         {0},
     };
@@ -135,7 +165,7 @@ enum exit_status import_command(int argc, char **argv)
     enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
 
     if (parsed == PARSED) {
-        status = import(&paths, output, json);
+        status = import(&paths, output, expects, json);
     }
     free(paths.words);
     return status;

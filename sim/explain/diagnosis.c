@@ -143,15 +143,17 @@ static bool find_causes(struct diagnosis *diagnosis, errata_set candidates)
 {
     const struct experiment *best = NULL;
 
-    if (!find_smallest(diagnosis, 0, candidates, &best)) {
+    if (!find_smallest(diagnosis, 0, candidates, &best) ||
+        (!best && !find_smallest(diagnosis, 0, diagnosis->base.enacted, &best))) {
         return false;
     }
     const errata_set causes = best ? best->enacted : diagnosis->base.enacted;
 
     diagnosis->causes = causes;
+    diagnosis->actual_causes = causes;
     diagnosis->acted |= causes;
 
-    /* If the symptoms stay when a cause alone is off, then others stand in for it. */
+    /* If the symptoms stay when a cause alone is off, then others can take its place. */
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
         const struct experiment *other = NULL;
 
@@ -197,6 +199,36 @@ static void find_hiding(struct diagnosis *diagnosis)
     }
 }
 
+/*
+ * A cause that the base can do without only stands in for others. Those may be stand-ins in their
+ * turn, so it goes on until each is needed by what is left of the base.
+ */
+static bool find_actual_causes(struct diagnosis *diagnosis, errata_set candidates)
+{
+    errata_set left = diagnosis->base.enacted;
+    errata_set settled = diagnosis->damage | diagnosis->hiding;
+
+    while (diagnosis->actual_causes & ~settled) {
+        const errata_set causes = diagnosis->actual_causes;
+        const errata_set cause = erratum_bit((enum erratum)__builtin_ctzll(causes & ~settled));
+        const struct experiment *const without = with(diagnosis, left & ~cause);
+        const struct experiment *other = NULL;
+
+        if (!without ||
+            (without->mismatches == 0 &&
+             !find_smallest(diagnosis, causes & ~cause, candidates & left & ~causes, &other))) {
+            return false;
+        }
+        if (other) {
+            diagnosis->actual_causes = other->enacted;
+            left &= ~cause;
+        }
+        settled |= cause;
+    }
+    diagnosis->acted |= diagnosis->actual_causes;
+    return true;
+}
+
 /* Of the sets that come nearest, the largest. */
 static bool find_closest(struct diagnosis *diagnosis, errata_set candidates)
 {
@@ -222,7 +254,7 @@ static bool try_history(const struct diagnosis *diagnosis, struct history histor
 {
     struct staging staging;
     const bool ok = staging_create(&staging, diagnosis->staging.logs,
-                                   diagnosis->staging.scenario.revision, history) &&
+                                   diagnosis->staging.scenario.revision, history, CLAIM_ALL) &&
                     experiment_run(&staging, diagnosis->base.enacted, experiment, NULL, NULL);
 
     staging_destroy(&staging);
@@ -232,16 +264,21 @@ static bool try_history(const struct diagnosis *diagnosis, struct history histor
 static bool find_parts(struct diagnosis *diagnosis, errata_set candidates)
 {
     struct history history = diagnosis->staging.history;
+    const bool fails = !is_all_right(diagnosis, &diagnosis->base);
 
-    if (is_all_right(diagnosis, &diagnosis->base)) {
+    if (!find_causes(diagnosis, candidates) || (fails && !find_damage(diagnosis, candidates))) {
+        return false;
+    }
+    if (fails) {
+        find_hiding(diagnosis);
+    }
+    if (!find_actual_causes(diagnosis, candidates)) {
+        return false;
+    }
+    if (!fails) {
         history.has_later_run = true;
         return try_history(diagnosis, history, &diagnosis->repeated);
     }
-    if ((diagnosis->shows_fault && !find_causes(diagnosis, candidates)) ||
-        !find_damage(diagnosis, candidates)) {
-        return false;
-    }
-    find_hiding(diagnosis);
     if (history.reprograms || diagnosis->staging.scenario.run_count == 1) {
         return true;
     }
@@ -278,7 +315,7 @@ static bool take_base(struct diagnosis *diagnosis, struct logs *logs, const stru
                       errata_set *candidates)
 {
     diagnosis_destroy(diagnosis);
-    if (!staging_create(&diagnosis->staging, logs, fit->revision, fit->history)) {
+    if (!staging_create(&diagnosis->staging, logs, fit->revision, fit->history, CLAIM_ALL)) {
         return false;
     }
     diagnosis->readings = calloc(diagnosis->staging.claims.count + 1, sizeof(struct reading));
@@ -329,12 +366,42 @@ bool diagnose(struct logs *logs, const struct question *question, struct diagnos
         }
     }
     note_fit(logs, question, &fit);
+    diagnosis->suspects = diagnosis->base.predicted & ~errata_enactable(fit.revision);
     if (diagnosis->is_reproduced) {
         return find_parts(diagnosis, candidates);
     }
     diagnosis->acted = 0;
-    diagnosis->suspects = diagnosis->base.predicted & ~errata_enactable(fit.revision);
     return true;
+}
+
+enum run_status logged_status(const struct diagnosis *diagnosis, uint32_t run)
+{
+    const struct staging *const staging = &diagnosis->staging;
+    const uint32_t number = run_number(staging, run);
+    bool has_errors = false;
+    bool has_verdict = false;
+    bool has_failed = false;
+
+    /* The status is of all ranks, so a run that matches the logs knows it better than they do. */
+    if (diagnosis->is_reproduced || number == 0) {
+        return diagnosis->base.runs[run].status;
+    }
+    for (size_t index = 0; index < staging->claims.count; index++) {
+        const struct logged_value *const logged = &staging->claims.items[index].logged;
+
+        if (staging->claims.items[index].run + 1 != number) {
+            continue;
+        }
+        if (logged->kind == LOGGED_ENDING &&
+            (logged->value == ENDING_HUNG || logged->value == ENDING_ERROR)) {
+            return logged->value == ENDING_HUNG ? RUN_HANG : RUN_ERROR;
+        }
+        has_errors |=
+            logged->kind == LOGGED_ELEMENT || (logged->kind == LOGGED_WRONG && logged->value != 0);
+        has_verdict |= logged->kind == LOGGED_FAILED;
+        has_failed |= logged->kind == LOGGED_FAILED && logged->value != 0;
+    }
+    return (has_verdict ? has_failed : has_errors) ? RUN_WRONG : RUN_OK;
 }
 
 void diagnosis_destroy(struct diagnosis *diagnosis)

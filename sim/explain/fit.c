@@ -32,8 +32,9 @@ static bool try_fit(struct search *search, const struct fit *fit, bool must_matc
 {
     struct staging staging;
     struct experiment result = {0};
-    const bool ok = staging_create(&staging, search->logs, fit->revision, fit->history) &&
-                    experiment_run(&staging, fit->enacted, &result, NULL, NULL);
+    const bool ok =
+        staging_create(&staging, search->logs, fit->revision, fit->history, CLAIM_ALL) &&
+        experiment_run(&staging, fit->enacted, &result, NULL, NULL);
     const bool is_exact = result.mismatches == 0 && result.counter_mismatches == 0;
     const bool is_nearer =
         result.mismatches < search->mismatches && (!must_match || result.mismatches == 0);

@@ -127,8 +127,10 @@ static bool add_claims(struct staging *staging, const struct rank_log *log,
             .moment = moment_of(&staging->logs->runs.items[log->run], value),
             .position = staging->claims.count,
         };
+        const bool is_claimed = staging->claiming == CLAIM_ALL ||
+                                (staging->claiming == CLAIM_SYMPTOMS && is_symptom(value->kind));
 
-        if (!ARRAY_ADD(&staging->claims, claim)) {
+        if (is_claimed && !ARRAY_ADD(&staging->claims, claim)) {
             return false;
         }
     }
@@ -228,6 +230,7 @@ static bool add_run(struct staging *staging, const struct facts *run, const stru
 {
     struct scenario *const scenario = &staging->scenario;
     const size_t most_steps = ((size_t)last_moment(run) + 1) * MOST_STEPS_A_MOMENT;
+    const bool is_later_run = run_number(staging, scenario->run_count) > staging->logs->runs.count;
     const struct error name = run_describe(run);
     char *const kept_name = scenario_allocate(scenario, strlen(name.text) + 1, 1);
     struct script script = {
@@ -240,7 +243,7 @@ static bool add_run(struct staging *staging, const struct facts *run, const stru
     if (!kept_name || !script.steps || !script.expected) {
         return false;
     }
-    if (staging->history.reprograms && scenario->run_count > 0) {
+    if (staging->history.reprograms && scenario->run_count > 0 && !is_later_run) {
         script.steps[script.step_count++] = (struct step){.kind = STEP_REPROGRAM};
     }
     add_expected(&script, 0);
@@ -289,13 +292,14 @@ static bool add_runs(struct staging *staging)
 }
 
 bool staging_create(struct staging *staging, const struct logs *logs, enum revision revision,
-                    struct history history)
+                    struct history history, enum claiming claiming)
 {
     struct scenario *const scenario = &staging->scenario;
 
     *staging = (struct staging){
         .logs = logs,
         .history = history,
+        .claiming = claiming,
         .scenario = {.title = "From logs of ACCL's Coyote test",
                      .ranks = fact(&logs->runs.items[0], FACT_RANKS),
                      .revision = revision,

@@ -8,8 +8,15 @@
 /* What logs do not tell of the cards. A zeroed one is the logged runs alone, on fresh cards. */
 struct history {
     bool has_earlier_run; /* the first logged run's program had run once before */
-    bool reprograms;      /* between any two runs */
-    bool has_later_run;   /* the last one's runs once more */
+    bool reprograms;      /* between any two runs, but never before the later one */
+    bool has_later_run;   /* the last one's runs once more, on the cards as it left them */
+};
+
+/* Which of the logged values become claims. */
+enum claiming {
+    CLAIM_NOTHING,
+    CLAIM_SYMPTOMS,
+    CLAIM_ALL,
 };
 
 /* One logged value, and where it belongs. */
@@ -25,6 +32,7 @@ struct claim {
 struct staging {
     const struct logs *logs;
     struct history history;
+    enum claiming claiming;
     struct scenario scenario;
 
     /* By run and moment. Those that have a quantity are the scenario's expected values. */
@@ -33,7 +41,7 @@ struct staging {
 
 /* Enacts all of the revision's errata. False when out of memory. Either way, destroy it. */
 bool staging_create(struct staging *staging, const struct logs *logs, enum revision revision,
-                    struct history history);
+                    struct history history, enum claiming claiming);
 void staging_destroy(struct staging *staging);
 
 /* A run of the scenario as people count it: the logged ones from 1, and one before them as 0. */

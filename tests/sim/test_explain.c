@@ -7,8 +7,9 @@
 #include "tests/support/scratch.h"
 #include "tests/support/socket_json.h"
 
-#define DAMAGE "flat-reduce-writes-host-spare"
-#define HIDING "config-count-not-written,return-code-ignored"
+#define DAMAGE   "flat-reduce-writes-host-spare"
+#define HIDING   "config-count-not-written,return-code-ignored"
+#define STAND_IN "rendezvous-advances-sequence"
 
 /* `second` may be NULL. */
 static struct process *start(const char *command, const char *first, const char *second)
@@ -202,9 +203,11 @@ static void a_lone_later_run_gets_an_earlier_one(void **state)
     const char *const report = report_on(made_both(second_allreduce(96)), NULL, 0);
 
     (void)state;
-    assert_contains(list_in(report, "causes"), DAMAGE);
+    assert_string_equal(list_in(report, "causes"), DAMAGE "," STAND_IN);
     assert_string_equal(list_in(report, "hiding"), HIDING);
     assert_contains(list_in(report, "assumptions"), "run 0");
+    assert_contains(output_of("explain", made_both(second_allreduce(96)), NULL, 0),
+                    "Cause: " DAMAGE ".\n");
 }
 
 static void a_large_count_fails_at_once(void **state)
@@ -243,24 +246,64 @@ static void more_ranks_and_other_ranks_are_explained(void **state)
     assert_contains(report, "\"run\":2,\"rank\":1,\"what\":\"result\"");
 }
 
-static void logs_without_a_fault_have_no_causes(void **state)
+static void a_stand_in_is_told_from_what_acted(void **state)
+{
+    const char *const first = made_stderr(first_allreduce(64));
+    const char *const root = made_both(second_allreduce(64));
+    const char *const text = output_of("explain", first, root, 0);
+    const char *report = report_on(first, root, 0);
+
+    (void)state;
+    assert_string_equal(list_in(report, "causes"), HIDING "," DAMAGE "," STAND_IN);
+    assert_string_equal(list_in(report, "stand_ins"), STAND_IN);
+    assert_string_equal(list_in(report, "actual_causes"),
+                        "eager-overruns-rx-buffer," HIDING "," DAMAGE
+                        ",host-flags-become-stream-flags");
+    assert_contains(text, "Stand-in: " STAND_IN);
+    assert_contains(text_before(text, STAND_IN), "Shapes what was logged: host-flags-become");
+
+    /* Where the bcast does not go eagerly, the same erratum does give the number. */
+    report = output_of("explain --json --enact " HIDING "," DAMAGE "," STAND_IN, first, root, 0);
+    assert_string_equal(list_in(report, "stand_ins"), "");
+    assert_string_equal(list_in(report, "actual_causes"), list_in(report, "causes"));
+}
+
+static void causes_are_what_faultless_cards_would_not_log(void **state)
 {
     struct made_log first = first_allreduce(64);
     struct made_log second = second_allreduce(64);
-    const char *report = report_on(made_both(first), NULL, 0);
+    const char *const text = output_of("explain", made_stderr(first), made_stderr(second), 0);
 
     (void)state;
-    assert_string_equal(list_in(report, "causes"), "");
-    assert_string_equal(list_in(report, "repeated"), "ok,wrong");
+    assert_string_equal(list_in(report_on(made_stderr(first), made_stderr(second), 0), "causes"),
+                        HIDING "," STAND_IN);
+    assert_contains(text,
+                    "Cause of those values: config-count-not-written and return-code-ignored");
+    assert_contains(text, "run 1 right, run 2 wrong");
+    assert_lacks(text, "no fault");
 
-    report = report_on(made_both(first), made_both(first), 0);
-    assert_string_equal(list_in(report, "causes"), "");
-    assert_contains(list_in(report, "assumptions"), "reprogrammed");
+    /* Faultless cards take the eager limit, and so use no sequence numbers. */
+    assert_string_equal(list_in(report_on(made_both(first), NULL, 0), "causes"), HIDING);
+    assert_string_equal(list_in(report_on(made_stdout(first), NULL, 0), "causes"), "");
+    assert_contains(output_of("explain", made_stdout(first), NULL, 0), "show no fault");
 
     first.commit = second.commit = "723d8e";
     second.is_wrong = false;
     second.outbound = 0;
-    assert_contains(output_of("explain", made_both(first), made_both(second), 0), "show no fault");
+    assert_string_equal(list_in(report_on(made_both(first), made_both(second), 0), "causes"),
+                        HIDING);
+    assert_string_equal(list_in(report_on(made_both(second), NULL, 0), "damage"), "");
+}
+
+static void one_more_run_finds_the_cards_as_they_were_left(void **state)
+{
+    const char *const log = made_both(first_allreduce(64));
+    const char *const report = report_on(log, log, 0);
+
+    (void)state;
+    assert_contains(list_in(report, "assumptions"), "reprogrammed");
+    assert_string_equal(list_in(report, "repeated"), "ok,ok,wrong");
+    assert_string_equal(list_in(report_on(log, NULL, 0), "repeated"), "ok,wrong");
 }
 
 static void every_test_of_the_program_is_simulated(void **state)
@@ -299,6 +342,23 @@ static void faults_that_cannot_be_enacted_are_suspects(void **state)
 
     assert_not_reproduced(report);
     assert_contains(list_in(report, "suspects"), "tree-reduce-drops-result");
+}
+
+/* The last element of 65 leaves rank 1 an empty chunk, on which the real firmware hangs. */
+static void reproduced_logs_have_suspects_too(void **state)
+{
+    const char *const first = made_stdout(first_allreduce(65));
+    const char *const second = made_both(second_allreduce(65));
+    const char *const report = report_on(first, second, 0);
+    const char *const text = output_of("explain", first, second, 0);
+
+    (void)state;
+    assert_explains_second_run(report);
+    assert_string_equal(list_in(report, "suspects"), "allreduce-empty-tail");
+    assert_contains(text,
+                    "Caution: the real design is also predicted to meet allreduce-empty-tail");
+    assert_contains(text, "Suspect, which cannot be enacted: allreduce-empty-tail");
+    assert_lacks(output_of("explain", made_both(first_allreduce(64)), NULL, 0), "Caution");
 }
 
 /* The second run's writes put rank 0 numbers ahead, so its eager message is never taken. */
@@ -344,7 +404,8 @@ static void an_imported_scenario_runs_and_its_trace_is_explained(void **state)
     process_expect_exit(import, 0);
     assert_contains(process_stderr(import), "assumed: for run 1");
     assert_contains(process_stdout(import), "# assumed: for run 1");
-    assert_contains(process_stdout(import), "inbound: 8, outbound: 8");
+    assert_lacks(process_stdout(import), "inbound");
+    assert_lacks(process_stdout(import), "wrong");
 
     assert_contains(output_of(text_of("import --json -o %s", path), first, second, 0),
                     "\"runs\":2");
@@ -356,6 +417,7 @@ static void an_imported_scenario_runs_and_its_trace_is_explained(void **state)
     process_expect_exit(run, 1);
     assert_contains(process_stdout(run), "\"wrong\":[0,0]");
     assert_contains(process_stdout(run), "\"wrong\":[63,63]");
+    process_expect_exit(process_start(CCLOSIM_PROGRAM, "run %s --revision main", path), 0);
 
     struct process *const explain = process_start(CCLOSIM_PROGRAM, "explain --json %s", trace);
 
@@ -371,6 +433,7 @@ static void bad_usage_is_named(void **state)
         {"import", "", "is no log of ACCL's"},
         {"explain", text_before(log, "Start"), "nothing to explain"},
         {"explain --enact return-code-ignore", log, "return-code-ignored"},
+        {"import --expect", with_last_replaced(log, "count:64", "count:32"), "contradict"},
         {"explain /no/such.log", log, "/no/such.log"},
         {text_of("import -o %s", scratch_path("1.log")), log, "would be overwritten"},
     };
@@ -398,9 +461,12 @@ int main(void)
         PROCESS_TEST(a_lone_later_run_gets_an_earlier_one),
         PROCESS_TEST(a_large_count_fails_at_once),
         PROCESS_TEST(more_ranks_and_other_ranks_are_explained),
-        PROCESS_TEST(logs_without_a_fault_have_no_causes),
+        PROCESS_TEST(a_stand_in_is_told_from_what_acted),
+        PROCESS_TEST(causes_are_what_faultless_cards_would_not_log),
+        PROCESS_TEST(one_more_run_finds_the_cards_as_they_were_left),
         PROCESS_TEST(every_test_of_the_program_is_simulated),
         PROCESS_TEST(faults_that_cannot_be_enacted_are_suspects),
+        PROCESS_TEST(reproduced_logs_have_suspects_too),
         PROCESS_TEST(a_hang_is_explained),
         PROCESS_TEST(an_imported_scenario_runs_and_its_trace_is_explained),
         PROCESS_TEST(bad_usage_is_named),

@@ -128,10 +128,14 @@ static void a_whole_log_gives_its_program_and_values(void **state)
 static void every_form_reads_the_same(void **state)
 {
     static const char *const changes[][2] = {
-        {"\n", " "},           {"\n", "\r\n"}, {"\n", "\n> "},  {"\n", "\033[0m\n\033[1;31m"},
-        {"\n", "[0m [31m[1m"}, {"\n", "<br>"}, {"\n", "\\n"},   {"\n", "\n2024-06-03T09:00:00.1Z "},
-        {": ", ": \033[32m"},  {" ", "\n"},    {" ", "\u00A0"}, {">", "&gt;"},
+        {"\n", " "},           {"\n", "\r\n"},
+        {"\n", "\n> "},        {"\n", "\033[0m\n\033[1;31m"},
+        {"\n", "[0m [31m[1m"}, {"\n", "<br>"},
+        {"\n", "\\n"},         {"\n", "\n2024-06-03T09:00:00.1Z "},
+        {": ", ": \033[32m"},  {" ", "\n"},
+        {" ", "\u00A0"},       {">", "&gt;"},
         {"'", "\u2019"},       {"_", "\\_"},
+        {"\n", "\"\n\""},      {"\n", "\nrun.log:"},
     };
     const char *const out = made_stdout(second_allreduce(32));
     const char *const err = made_stderr(second_allreduce(32));
@@ -388,7 +392,20 @@ static void contradictions_are_named(void **state)
 static void bad_input_is_named(void **state)
 {
     static const char *const changes[][3] = {
-        {"outbound seq number 1", "outbound seq number one", "goes on with 'one'"},
+        {"outbound seq number 1", "outbound seq number one", "has 'one'"},
+        {"outbound seq number 1", "outbound seq number 1x", "has '1x'"},
+        {"outbound seq number 1", "outbound seq number 1,001", "has '1,001'"},
+        {"src: 0", "src: 0.5", "has '0.5'"},
+        {"> rank 1", "> rank 1b", "has '1b'"},
+        {"a0ba7e", "a0ba7ez", "has 'a0ba7ez'"},
+        {"80.5", "80.5e", "has '80.5e'"},
+        {"31 errors", "1,031 errors", "1.log:41: a line of ACCL's has '1,031'"},
+        {"31 errors", "-31 errors", "has '-31'"},
+        {"31 errors", "\u221231 errors", "has '\u221231'"},
+        {"31 errors", "5.31 errors", "has '5.31'"},
+        {"31 errors", "1e31 errors", "has '1e31'"},
+        {"31 errors", "31k errors", "has '31k'"},
+        {"20th", "1,020th", "has '1,020th'"},
         {"'-y' '10'", "'-y' '13'", "the program has no test -y 13"},
         {"size 2 ", "size 99999 ", "rank count 99,999 cannot be simulated"},
         {"] rank 0", "] rank 7", "there is no rank 7 among 2"},

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,8 @@
 
 /*
  * In a pattern, spaces mean nothing. %d, %x and %f are numbers, %m is a month, %s the status of an
- * rx buffer, and %w a word that is skipped. Text that matches as far as a | must match the rest.
+ * rx buffer, and %w a word that is skipped. %h is a number that the driver prints in decimal or in
+ * hex; with a letter in it, it reads as 0. Text that matches as far as a | must match the rest.
  */
 static const struct phrase phrases[] = {
     {"", SAID_OPTION, STAGE_START, !ONCE, 0},
@@ -54,7 +56,7 @@ static const struct phrase phrases[] = {
     {"Set max rendezvous reduce size:|%d", SAID_LIMIT, STAGE_CONFIGURING, ONCE, FACT_SPARE_BYTES},
     {"Accelerator ready!", SAID_READY, STAGE_READY, ONCE, 0},
     {"Rank %d passed last barrier", SAID_LAST_BARRIER, STAGE_TESTING, ONCE, 0},
-    {"called! page_size:%d, buffer_size:%d", SAID_PAGES, STAGE_ANY, !ONCE, 0},
+    {"called! page_size:%d, buffer_size:%h", SAID_PAGES, STAGE_ANY, !ONCE, 0},
     {"Allocated buffer:%x, Size:%d", SAID_BUFFER, STAGE_ANY, !ONCE, 0},
     {"calling offload:", SAID_OFFLOAD, STAGE_ANY, !ONCE, 0},
     {"passed barrier after send recv test", SAID_CALL, STAGE_TESTING, !ONCE, OP_SEND},
@@ -180,6 +182,16 @@ static const char *read_whole(const char *at, int base, double *number)
     return end;
 }
 
+static const char *read_if_decimal(const char *at, double *number)
+{
+    const char *const end = read_whole(at, 16, number);
+
+    if (read_whole(at, 10, number) != end) {
+        *number = 0;
+    }
+    return end;
+}
+
 static const char *read_real(const char *at, double *number)
 {
     char *end = NULL;
@@ -214,6 +226,8 @@ static const char *read_field(char letter, const char *at, double **numbers)
         return read_whole(at, 10, (*numbers)++);
     case 'x':
         return read_whole(at, 16, (*numbers)++);
+    case 'h':
+        return read_if_decimal(at, (*numbers)++);
     case 'f':
         return read_real(at, (*numbers)++);
     case 'm':
@@ -233,10 +247,41 @@ static bool is_cut_at(const char *at)
     return *at == '\0' || word_length(at, ellipses, &which) > 0;
 }
 
+/* Skips what clings to the end of a number, as in 64x or 1,024. */
+static const char *skip_suffix(const char *at)
+{
+    size_t length = 0;
+
+    while (length < LONGEST_WORD && at[length] &&
+           (isalnum((unsigned char)at[length]) ||
+            (strchr(".,'_+-/", at[length]) && isdigit((unsigned char)at[length + 1])))) {
+        length++;
+    }
+    return at + length;
+}
+
+/* Whether a number that ends at `at` runs on unlike its pattern. `field` is at its letter there. */
+static bool has_suffix(const char *at, const char *field)
+{
+    const char next = field[1 + strspn(field + 1, " |")];
+
+    return at && strchr("dxhf", *field) && *at != next && skip_suffix(at) != at;
+}
+
+/* Whether the digits at hand end something longer, as in -5 or 1,024. A bracket or label is not. */
+static bool has_prefix(const struct scanner *scanner)
+{
+    const char *const at = scanner->at;
+    const ptrdiff_t length = at - scanner->word;
+
+    return length > 0 && !strchr("\"()[]:!", at[-1]) && !(length == 1 && at[-1] == '\'');
+}
+
 /* Gives SCAN_END if the text is not that statement at all. Otherwise it moves `from` on. */
 static enum scan_result match(const char *pattern, const char **from, double *numbers)
 {
     const char *at = *from;
+    const char *bad_number = NULL;
     bool is_committed = false;
 
     for (; *pattern; pattern++) {
@@ -248,6 +293,10 @@ static enum scan_result match(const char *pattern, const char **from, double *nu
 
         if (*pattern == '%') {
             at = read_field(*++pattern, start, &numbers);
+            if (has_suffix(at, pattern)) {
+                bad_number = start;
+                at = skip_suffix(at);
+            }
         } else {
             at = *start == *pattern ? start + 1 : NULL;
         }
@@ -260,8 +309,8 @@ static enum scan_result match(const char *pattern, const char **from, double *nu
                                                                              : SCAN_DAMAGED;
         }
     }
-    *from = at;
-    return SCAN_FOUND;
+    *from = bad_number ? bad_number : at;
+    return bad_number ? SCAN_DAMAGED : SCAN_FOUND;
 }
 
 static void advance(struct scanner *scanner, const char *to)
@@ -343,6 +392,7 @@ static void skip_to_text(struct scanner *scanner)
         } else {
             length = noise_length(at, &scanner->tag);
         }
+        scanner->word = length > 0 ? at + length : scanner->word;
     }
 }
 
@@ -360,11 +410,16 @@ static enum scan_result match_any(struct scanner *scanner, struct statement *sta
         *statement = (struct statement){phrase, index, {0}, scanner->line, scanner->tag};
         const enum scan_result result = match(phrase->pattern, &at, statement->numbers);
 
-        if (result != SCAN_END) {
-            advance(scanner, at);
-            scanner->is_in_arguments = phrase->kind == SAID_ARGUMENTS;
-            return result;
+        if (result == SCAN_END) {
+            continue;
         }
+        if (is_digit && has_prefix(scanner)) {
+            scanner->at = scanner->word;
+            return SCAN_DAMAGED;
+        }
+        advance(scanner, at);
+        scanner->is_in_arguments = phrase->kind == SAID_ARGUMENTS;
+        return result;
     }
     advance(scanner, scanner->at + (is_digit ? strspn(scanner->at, DIGITS) : 1));
     return SCAN_END;
@@ -373,7 +428,7 @@ static enum scan_result match_any(struct scanner *scanner, struct statement *sta
 struct scanner scanner_of(const char *text, size_t length)
 {
     return (struct scanner){
-        .text = text, .at = text, .end = text + length, .line = 1, .tag = NO_TAG};
+        .text = text, .at = text, .word = text, .end = text + length, .line = 1, .tag = NO_TAG};
 }
 
 enum scan_result scanner_next(struct scanner *scanner, struct statement *statement)
@@ -386,6 +441,7 @@ enum scan_result scanner_next(struct scanner *scanner, struct statement *stateme
         return SCAN_FOUND;
     }
     scanner->is_in_arguments = false;
+    scanner->word = scanner->at;
     for (skip_to_text(scanner); scanner->at < scanner->end; skip_to_text(scanner)) {
         result = match_any(scanner, statement);
         if (result != SCAN_END) {
@@ -397,5 +453,11 @@ enum scan_result scanner_next(struct scanner *scanner, struct statement *stateme
 
 int scanner_word_length(const struct scanner *scanner)
 {
-    return (int)(read_word(scanner->at) - scanner->at);
+    const unsigned char *const word = (const unsigned char *)scanner->at;
+    int length = 0;
+
+    while (length < LONGEST_WORD && !isspace(word[length]) && !iscntrl(word[length])) {
+        length++;
+    }
+    return length;
 }

@@ -84,14 +84,15 @@ struct statement {
 enum scan_result {
     SCAN_FOUND,
     SCAN_CUT,     /* a statement with values stops at an ellipsis, or where the text ends */
-    SCAN_DAMAGED, /* such a statement goes on with something else */
+    SCAN_DAMAGED, /* such a statement goes on with something else, or a number is not plain */
     SCAN_END,
 };
 
 struct scanner {
     const char *text;
     const char *at;
-    const char *end; /* a zero byte */
+    const char *word; /* where the text began that runs up to `at` with no break or statement */
+    const char *end;  /* a zero byte */
     uint32_t line;
     uint32_t tag;
     bool is_in_arguments;

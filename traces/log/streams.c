@@ -95,7 +95,7 @@ static bool sort_text(struct sorter *sorter, const struct contents *text, struct
             break;
         case SCAN_DAMAGED:
             return FAIL(error,
-                        "%s:%u: a line of ACCL's goes on with '%.*s', which ACCL does not print "
+                        "%s:%u: a line of ACCL's has '%.*s', which ACCL does not print "
                         "there; mend the line or remove it",
                         sorter->path, statement.line, scanner_word_length(&scanner), scanner.at);
         case SCAN_END:
