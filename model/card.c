@@ -72,7 +72,7 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
     }
     ports->clock.never_skips = config->never_skips;
     return ports->exchange.words && create_queues(ports) &&
- numbering_init(&ports->numbering, config->exchange_bytes);
+           numbering_init(&ports->numbering, config->exchange_bytes);
 }
 
 struct card *card_create(const struct card_config *config, const struct card_slot *slot)
@@ -91,8 +91,9 @@ struct card *card_create(const struct card_config *config, const struct card_slo
         card_destroy(card);
         return NULL;
     }
-    card->identity = commits[config->revision] << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA | IDENTITY_REDUCTION |
-                     IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS | config->stack;
+    card->identity = commits[config->revision] << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA |
+                     IDENTITY_REDUCTION | IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS |
+                     config->stack;
     exchange_write(&card->ports.exchange, REG_IDENTITY, card->identity);
     return card;
 }

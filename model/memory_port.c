@@ -13,8 +13,9 @@ static cycle serve(cycle *free_at, const struct memory_timing *timing, uint32_t 
     return *free_at + timing->latency_cycles;
 }
 
-enum burst_result read_port_read(struct read_port *port, struct memories *memories, struct location from,
-                    uint32_t bytes, cycle now, struct payload *burst)
+enum burst_result read_port_read(struct read_port *port, struct memories *memories,
+                                 struct location from, uint32_t bytes, cycle now,
+                                 struct payload *burst)
 {
     struct timed_memory *const memory = memories_select(memories, from.host);
     const bool valid = memory_contains(&memory->contents, from.address, bytes);
@@ -39,8 +40,8 @@ bool write_port_has_room(const struct write_port *port, const struct unit *write
     return unit_reached(writer, port->acknowledged[port->oldest], now);
 }
 
-enum burst_result write_port_write(struct write_port *port, struct memories *memories, struct location to,
-                      struct payload *burst, cycle now)
+enum burst_result write_port_write(struct write_port *port, struct memories *memories,
+                                   struct location to, struct payload *burst, cycle now)
 {
     struct timed_memory *const memory = memories_select(memories, to.host);
     const uint32_t bytes = (uint32_t)burst->bytes;

@@ -69,14 +69,15 @@ static inline struct timed_memory *memories_select(struct memories *memories, bo
 }
 
 /* Appends whole beats to `burst`. */
-enum burst_result read_port_read(struct read_port *port, struct memories *memories, struct location from,
-                    uint32_t bytes, cycle now, struct payload *burst);
+enum burst_result read_port_read(struct read_port *port, struct memories *memories,
+                                 struct location from, uint32_t bytes, cycle now,
+                                 struct payload *burst);
 
 /* Whether another burst may start. If not, the unit is woken when it may. */
 bool write_port_has_room(const struct write_port *port, const struct unit *writer, cycle now);
 
 /* Consumes the burst. */
-enum burst_result write_port_write(struct write_port *port, struct memories *memories, struct location to,
-                      struct payload *burst, cycle now);
+enum burst_result write_port_write(struct write_port *port, struct memories *memories,
+                                   struct location to, struct payload *burst, cycle now);
 
 #endif

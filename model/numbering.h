@@ -1,4 +1,5 @@
-/* The monitor of outbound sequence numbers: each eager message must carry the next of its counter. */
+/* The monitor of outbound sequence numbers: each eager message must carry the next of its counter.
+ */
 #ifndef MODEL_NUMBERING_H
 #define MODEL_NUMBERING_H
 

@@ -10,7 +10,8 @@
 
 struct card_observer {
     /* A mistake of the simulated program. */
-    void (*found)(struct card_observer *observer, uint32_t card, cycle when, enum monitor monitor, const char *text);
+    void (*found)(struct card_observer *observer, uint32_t card, cycle when, enum monitor monitor,
+                  const char *text);
 
     /* The real design would fail at what this card has just been asked. May be NULL. */
     void (*predicted)(struct card_observer *observer, uint32_t card, enum erratum erratum);

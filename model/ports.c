@@ -5,8 +5,8 @@
 
 #include "core/error.h"
 
-void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause, const char *format,
-                 ...)
+void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause,
+                 const char *format, ...)
 {
     struct error finding;
     va_list arguments;
@@ -14,12 +14,11 @@ void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause
     va_start(arguments, format);
     error_set_list(&finding, format, arguments);
     va_end(arguments);
-    trace_with_text(ports->runtime,
-                    (struct trace_event){.kind = TRACE_FINDING,
-                                         .rank = ports->card,
-                                         .cause = cause,
-                                         .finding = {monitor}},
-                    finding.text);
+    trace_with_text(
+        ports->runtime,
+        (struct trace_event){
+            .kind = TRACE_FINDING, .rank = ports->card, .cause = cause, .finding = {monitor}},
+        finding.text);
     ports->observer->found(ports->observer, ports->card, clock_now(&ports->clock), monitor,
                            finding.text);
 }

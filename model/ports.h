@@ -109,8 +109,8 @@ static inline void ports_set_outbound(struct ports *ports, uint64_t offset, uint
 }
 
 /* Reports a mistake of the simulated program. The card goes on. */
-void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause, const char *format,
-                 ...) PRINTF_LIKE(4);
+void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause,
+                 const char *format, ...) PRINTF_LIKE(4);
 
 /* The same, for something that the card refuses or cannot carry out. */
 #define ports_report(ports, cause, ...) ports_alert(ports, MONITOR_BAD_REQUEST, cause, __VA_ARGS__)

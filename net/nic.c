@@ -22,9 +22,9 @@ static bool can_send_next(const struct nic *nic)
 
 static void put_on_link(struct nic *nic, struct packet *packet, event_id cause)
 {
-    packet->event = TRACE(nic->runtime, TRACE_PACKET, nic->node, cause, packet,
-                          packet->fragment.verb, packet->destination, packet->psn,
-                          packet->fragment.payload.bytes);
+    packet->event =
+        TRACE(nic->runtime, TRACE_PACKET, nic->node, cause, packet, packet->fragment.verb,
+              packet->destination, packet->psn, packet->fragment.payload.bytes);
     link_send(nic->uplink, packet);
 }
 

@@ -94,7 +94,8 @@ static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
         fprintf(out, "a move that cannot end: %s\n", wait->why);
         break;
     case WAIT_BLOCKED:
-        fprintf(out, "its firmware, which is blocked until it is reprogrammed:\n    %s\n", wait->why);
+        fprintf(out, "its firmware, which is blocked until it is reprogrammed:\n    %s\n",
+                wait->why);
         break;
     }
 }

@@ -109,8 +109,9 @@ static void store(struct depacketizer *depacketizer, struct inbound *inbound, st
     memories_select(&ports->memories, to.host)->transfers.writes += packet->last;
     if (result == BURST_BAD_ADDRESS && !inbound->failed) {
         inbound->failed = true;
-        ports_report(ports, packet->message, "data from rank %u goes outside %s memory, at 0x%" PRIx64,
-                     packet->peer, memory_name(to.host), to.address);
+        ports_report(ports, packet->message,
+                     "data from rank %u goes outside %s memory, at 0x%" PRIx64, packet->peer,
+                     memory_name(to.host), to.address);
     } else if (result == BURST_SUSPECT && !inbound->has_alerted) {
         struct short_text whose;
 
@@ -169,8 +170,8 @@ static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbo
         notify(depacketizer, inbound, now);
     } else if (inbound->header.stream != 0) {
         ports_stream_out(depacketizer->ports, packet->message,
-                           (uint8_t)(inbound->header.stream - REMOTE_STREAM_BASE), &packet->payload,
-                           packet->last, now);
+                         (uint8_t)(inbound->header.stream - REMOTE_STREAM_BASE), &packet->payload,
+                         packet->last, now);
     } else {
         fill_buffer(depacketizer, inbound, now);
     }

@@ -27,8 +27,9 @@ static uint32_t check_types(const struct ports *ports, const struct move *move,
         arith_word(ports, move, ARITH_DECOMPRESSOR) == CONVERTER_TO_FLOAT32;
 
     if (!is_element_size(arithmetic->plain_bytes)) {
-        ports_report(ports, move->cause, "the arithmetic configuration at 0x%x has elements of %u bytes",
-                     move->arith, arithmetic->plain_bytes);
+        ports_report(ports, move->cause,
+                     "the arithmetic configuration at 0x%x has elements of %u bytes", move->arith,
+                     arithmetic->plain_bytes);
         return RETURN_BAD_ARITHMETIC;
     }
     if (uses_compressed && arithmetic->compressed_bytes != arithmetic->plain_bytes &&
@@ -52,8 +53,8 @@ static uint32_t check_function(const struct ports *ports, const struct move *mov
     const uint32_t alu_id = arith_word(ports, move, ARITH_ALU_IDS + 4 * (uint64_t)move->function);
 
     if (move->function >= arith_word(ports, move, ARITH_FUNCTION_COUNT) || alu_id >= ALU_ID_COUNT) {
-        ports_report(ports, move->cause, "the arithmetic configuration at 0x%x has no function %u", move->arith,
-                     move->function);
+        ports_report(ports, move->cause, "the arithmetic configuration at 0x%x has no function %u",
+                     move->arith, move->function);
         return RETURN_BAD_ARITHMETIC;
     }
     arithmetic->alu_id = (enum alu_id)alu_id;
@@ -66,7 +67,8 @@ static uint32_t check_modes(const struct ports *ports, const struct move *move)
 
     if (move->op0.mode == MODE_RECEIVE || move->op1.mode == MODE_STREAM ||
         move->result.mode == MODE_RECEIVE || (lacks_operand && move->count > 0)) {
-        ports_report(ports, move->cause, "a move has operand modes %d, %d and %d, which the card cannot run",
+        ports_report(ports, move->cause,
+                     "a move has operand modes %d, %d and %d, which the card cannot run",
                      move->op0.mode, move->op1.mode, move->result.mode);
         return RETURN_BAD_CONFIGURATION;
     }
@@ -80,12 +82,14 @@ static uint32_t check_target(const struct ports *ports, const struct move *move)
 
     if (!exchange_contains(&ports->exchange, entry, RANK_ENTRY_BYTES) ||
         !network_port_has_session(&ports->network, session)) {
-        ports_report(ports, move->cause, "rank %u of the communicator at 0x%x has no session to a card",
+        ports_report(ports, move->cause,
+                     "rank %u of the communicator at 0x%x has no session to a card",
                      move->target_rank, move->comm);
         return RETURN_BAD_CONFIGURATION;
     }
     if (!move->rendezvous && exchange_read(&ports->exchange, entry + RANK_SEGMENT_BYTES) == 0) {
-        ports_report(ports, move->cause, "rank %u of the communicator at 0x%x has a largest segment of 0",
+        ports_report(ports, move->cause,
+                     "rank %u of the communicator at 0x%x has a largest segment of 0",
                      move->target_rank, move->comm);
         return RETURN_BAD_CONFIGURATION;
     }

@@ -44,9 +44,9 @@ event_id trace_move(const struct decoder *decoder, const struct arithmetic *arit
     const struct move *const move = &decoder->move;
     const struct move_end op0 = local_end(&move->op0, decoder->op0.start, arithmetic);
     const struct move_end op1 = local_end(&move->op1, decoder->op1.start, arithmetic);
-    const struct move_end result = is_sent(move)
-                                       ? remote_end(move, arithmetic)
-                                       : local_end(&move->result, decoder->result.start, arithmetic);
+    const struct move_end result =
+        is_sent(move) ? remote_end(move, arithmetic)
+                      : local_end(&move->result, decoder->result.start, arithmetic);
     const struct trace_move fields = {
         .count = move->count,
         .op0 = op0.place,

@@ -52,7 +52,7 @@ static void step(struct unit *unit, cycle now)
     if (command->ends_move) {
         FIFO_PUSH(&reader->statuses, uint32_t, reader->port.ready) = reader->errors;
         reader->errors = 0;
-    reader->has_alerted = false;
+        reader->has_alerted = false;
     }
     fifo_pop(&reader->commands, now);
     fifo_await(&reader->commands, unit, now + 1);

@@ -35,7 +35,7 @@ static void end_burst(struct writer *writer, struct write_job *job, cycle now)
         break;
     case WRITE_KERNEL:
         ports_stream_out(writer->ports, job->move, job->stream, &writer->burst, job->bytes == 0,
-                           now);
+                         now);
         break;
     }
     if (job->bytes == 0) {

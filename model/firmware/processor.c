@@ -320,9 +320,9 @@ static bool find_held(const struct firmware *firmware, uint32_t position, struct
     if (position >= offers + processor->dones.count) {
         return false;
     }
-    const struct notification *const notification = position < offers
-                                            ? &processor->offers.items[position]
-                                            : &processor->dones.items[position - offers];
+    const struct notification *const notification =
+        position < offers ? &processor->offers.items[position]
+                          : &processor->dones.items[position - offers];
     const struct header *const header = &notification->header;
 
     *held = (struct held){

@@ -1,4 +1,5 @@
-/* The faults of ACCL's hardware drivers. They lie between libcclo and the card, never in libcclo. */
+/* The faults of ACCL's hardware drivers. They lie between libcclo and the card, never in libcclo.
+ */
 #ifndef SIM_LOCAL_DRIVER_H
 #define SIM_LOCAL_DRIVER_H
 

@@ -37,7 +37,8 @@ void leftovers_check(struct monitors *monitors, uint32_t card, event_id cause)
     }
 }
 
-/* Whether the peer's table is in use by the same program as ours, though it is in another circle. */
+/* Whether the peer's table is in use by the same program as ours, though it is in another circle.
+ */
 static bool works_beside(const struct monitors *monitors, uint32_t card, uint32_t peer)
 {
     const struct watched_card *const ours = &monitors->cards[card];
