@@ -70,7 +70,7 @@ static void check_job(const struct test_job *job)
     const struct trace_header header = {.ranks = job->cluster.ranks,
                                         .exchange_bytes = job->cluster.card.exchange_bytes};
     struct recorder recorder = {
-        .tracer = {record},
+        .tracer = {.record = record},
         .testbed = testbed_create(&job->cluster, false),
         .state = trace_state_create(&header),
     };
