@@ -31,7 +31,7 @@ static void check_chunk(const struct reference *reference, struct part *part, ui
 static bool check_chunks_at(struct trial *trial, uint32_t step, uint64_t first)
 {
     struct numbers expected;
-    uint32_t meeting = NO_STEP;
+    const struct part *previous = NULL;
 
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
         struct part *const part = part_of(trial, step, rank);
@@ -42,13 +42,14 @@ static bool check_chunks_at(struct trial *trial, uint32_t step, uint64_t first)
         const struct reference reference = reference_of(trial, step, rank);
         const uint32_t count = clip(shape_at(trial, step, rank).result - first, REFERENCE_CHUNK);
 
-        if (part->meeting != meeting || !reference_is_same_everywhere(&reference)) {
+        if (!previous || part->meeting != previous->meeting ||
+            !reference_is_same_everywhere(&reference)) {
             reference_result(&reference, part->rank, first, count, &expected);
         }
         check_chunk(&reference, part, first, &expected);
-        meeting = part->meeting;
+        previous = part;
     }
-    return meeting != NO_STEP;
+    return previous != NULL;
 }
 
 static void report_first_wrong(struct trial *trial, uint32_t step, uint32_t rank)

@@ -39,8 +39,8 @@ struct job_call {
     enum cclo_function function;
     enum cclo_type type;
     bool compress;
-    enum placement placement;
     bool has_peer; /* a send or recv on its own */
+    enum placement placement;
     uint32_t tag;
     struct input input;
 };
