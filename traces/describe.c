@@ -366,6 +366,7 @@ static void add_event(struct description *line, const struct trace_event *event)
     case TRACE_VERDICT:
         line_add(line, "%s, digest %s", trace_status_name(event->verdict.status),
                  hex_digest(event->verdict.digest).text);
+        line_add(line, "%s", event->verdict.is_moving ? "; the cards were still at work" : "");
         break;
     case TRACE_FAIL_CALLS:
         line_add(line, "the calls under way are ended from outside");

@@ -35,7 +35,7 @@ NAME_FIELDS(timing, "number", "ended");
 NAME_FIELDS(loopback, "is_on");
 NAME_FIELDS(hold, "since");
 NAME_FIELDS(wrong, "host", "address", "element_bytes", "element", "count");
-NAME_FIELDS(verdict, "status", "digest");
+NAME_FIELDS(verdict, "status", "digest", "is_moving");
 NAME_FIELDS(call_end, "number", "controller", "operation", "return_code", "cycles");
 NAME_FIELDS(limits, "eager_bytes", "rendezvous_bytes", "rx_buffer_bytes", "lost_notifications");
 NAME_FIELDS(move, "count", "op0", "op0_address", "op0_size", "op1", "op1_address", "op1_size",

@@ -158,10 +158,14 @@ enum trace_status {
     TRACE_STATUS_ERROR,
 };
 
-/* NO_RANK: how a run, or a server's whole life, went. The digest then starts afresh. */
+/*
+ * NO_RANK: a run or a server ends, and the digest starts afresh. A server's status only says
+ * whether it has failed any call; see traces/fates.h for its runs.
+ */
 struct trace_verdict {
     uint64_t status;
     uint64_t digest;
+    uint64_t is_moving; /* a server was stopped while its cards were at work */
 };
 
 /* Cause: the call. */

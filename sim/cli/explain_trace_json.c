@@ -69,7 +69,9 @@ static void write_blame(yajl_gen json, const struct origin *origin,
         json_null(json, "first_bad_move");
     }
     if (origin->subject == SUBJECT_HANG) {
-        json_string(json, "why", origin->survey.stall.explanation);
+        json_string(json, "why", origin->survey.why_hung);
+    } else if (origin->subject == SUBJECT_FAILURE && origin->survey.why_failed) {
+        json_string(json, "why", origin->survey.why_failed);
     } else if (trail->is_astray) {
         json_string(json, "why", trail->why.text);
     } else {

@@ -132,12 +132,16 @@ static void print_blame(const struct origin *origin, const struct trace_header *
     }
 }
 
-static void print_hang(const struct origin *origin)
+static void print_fate(const struct fate *fate, const char *why)
 {
-    const struct recorded_stall *const stall = &origin->survey.stall;
-    const char *const last_break = strrchr(stall->explanation, '\n');
+    if (!why) {
+        printf("Run %" PRIu64 " has the verdict \"%s\", but no wrong element or hang to follow.\n",
+               fate->run, trace_status_name(fate->status));
+        return;
+    }
+    const char *const last_break = strrchr(why, '\n');
 
-    printf("Run %" PRIu64 " (#%" PRIu64 "): %s%s", origin->run, stall->id, stall->explanation,
+    printf("Run %" PRIu64 " (#%" PRIu64 "): %s%s", fate->run, fate->call, why,
            last_break && last_break[1] == '\0' ? "" : "\n");
 }
 
@@ -192,9 +196,10 @@ void origin_print_text(const struct origin *origin, const struct trace_header *h
 
     switch (origin->subject) {
     case SUBJECT_NOTHING:
-        printf(
-            "Nothing is wrong that the trace shows: no wrong element, no hang and no failed run.\n"
-            "--rank, --call and --element follow any element of a result.\n");
+        printf("%s: no wrong element, no hang and no failed run.\n"
+               "--rank, --call and --element follow any element of a result.\n",
+               origin->findings.total > 0 ? "The trace has findings, but nothing to follow"
+                                          : "Nothing is wrong that the trace shows");
         break;
     case SUBJECT_ELEMENT:
         print_subject(origin);
@@ -202,11 +207,10 @@ void origin_print_text(const struct origin *origin, const struct trace_header *h
         print_blame(origin, header);
         break;
     case SUBJECT_HANG:
-        print_hang(origin);
+        print_fate(&origin->survey.hang, origin->survey.why_hung);
         break;
     case SUBJECT_FAILURE:
-        printf("Run %" PRIu64 " has the verdict \"%s\", but no wrong element or hang to follow.\n",
-               origin->run, trace_status_name(origin->survey.status));
+        print_fate(&origin->survey.failure, origin->survey.why_failed);
         break;
     }
     print_findings(&origin->findings);

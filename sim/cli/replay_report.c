@@ -127,7 +127,7 @@ static void print_extent(const struct replay_report *report, const struct run_ve
 static void print_exact(const struct replay_report *report)
 {
     const struct replay_outcome *const outcome = report->outcome;
-    size_t first = 0;
+    const bool is_served = report->plan->hosts == HOSTS_SOCKET;
 
     if (outcome->difference.what) {
         print_difference(report);
@@ -138,18 +138,18 @@ static void print_exact(const struct replay_report *report)
     for (size_t index = 0; index < outcome->runs.count; index++) {
         const struct replayed_run *const run = &outcome->runs.items[index];
 
-        if (!run->recorded.is_known) {
-            continue;
-        }
-        if (report->plan->hosts == HOSTS_SOCKET) {
-            printf("  the server had %zu run%s, and ended with status %s", index + 1 - first,
-                   plural(index + 1 - first), trace_status_name(run->recorded.status));
-        } else {
+        if (run->recorded.is_known) {
             printf("  run %" PRIu64 " %s", run->number, past_words[run->recorded.status]);
             print_extent(report, &run->recorded);
+            printf("%s", is_served ? "\n" : "");
         }
-        printf("; digest %s\n", hex_digest(run->replayed.digest).text);
-        first = index + 1;
+        if (run->recorded.has_digest) {
+            if (is_served) {
+                printf("  the server had %zu run%s, whose results are not judged", index + 1,
+                       plural(index + 1));
+            }
+            printf("; digest %s\n", hex_digest(run->replayed.digest).text);
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include "sim/cli/event_json.h"
 #include "sim/cli/trace_input.h"
 #include "traces/describe.h"
+#include "traces/fates.h"
 
 enum {
     MOST_LISTED_RUNS = 100000
@@ -17,8 +18,8 @@ struct run_summary {
     uint64_t events;
     cycle first;
     cycle last;
-    bool has_verdict;
-    struct trace_verdict verdict;
+    bool has_digest;
+    uint64_t digest;
 };
 
 struct summary {
@@ -26,6 +27,7 @@ struct summary {
     char *settings; /* made harmless */
     enum trace_ending ending;
     struct trace_extent extent;
+    struct fates *fates;
     uint64_t counts[TRACE_KIND_COUNT];
     struct run_summary runs[1 + MOST_LISTED_RUNS]; /* by number */
 };
@@ -37,18 +39,25 @@ static void count_in_run(struct run_summary *run, cycle now, const struct trace_
     }
     run->last = now;
     if (event->kind == TRACE_VERDICT) {
-        run->has_verdict = true;
-        run->verdict = event->verdict;
+        run->has_digest = true;
+        run->digest = event->verdict.digest;
     }
 }
 
-static void summarise(struct summary *summary, struct trace_reader *reader,
+/* Returns false when out of memory. */
+static bool summarise(struct summary *summary, struct trace_reader *reader,
                       struct event_filter *filter)
 {
     const struct trace_event *event = NULL;
     struct error note;
 
-    while ((event = event_filter_next(filter, reader))) {
+    while ((event = trace_reader_next(reader)) && event->time <= filter->last) {
+        if (!fates_see(summary->fates, event)) {
+            return false;
+        }
+        if (!event_filter_passes(filter, reader, event)) {
+            continue;
+        }
         summary->counts[event->kind]++;
         if (filter->event_run <= MOST_LISTED_RUNS) {
             count_in_run(&summary->runs[filter->event_run],
@@ -58,6 +67,7 @@ static void summarise(struct summary *summary, struct trace_reader *reader,
     trace_reader_skip_rest(reader);
     summary->ending = trace_reader_ending(reader, &note);
     summary->extent = trace_reader_extent(reader);
+    return true;
 }
 
 static const char *ending_name(enum trace_ending ending)
@@ -68,13 +78,20 @@ static const char *ending_name(enum trace_ending ending)
     return ending == TRACE_CUT_OFF ? "cut off" : "damaged";
 }
 
-static void print_run(uint64_t number, const struct run_summary *run)
+static void print_run(const struct summary *summary, uint64_t number)
 {
+    const struct run_summary *const run = &summary->runs[number];
+    const struct fate *const fate = fates_of(summary->fates, number);
+    const bool is_served = trace_is_served(summary->header);
+
     printf("  run %" PRIu64 ": cycles %s to %s, %s event%s", number, grouped(run->first).text,
            grouped(run->last).text, grouped(run->events).text, plural(run->events));
-    if (run->has_verdict) {
-        printf(", %s, digest %s", trace_status_name(run->verdict.status),
-               hex_digest(run->verdict.digest).text);
+    if (fate || is_served) {
+        printf(", %s", fate ? trace_status_name(fate->status) : "not judged");
+    }
+    if (run->has_digest) {
+        printf("%s digest %s", is_served ? "; the server stops, with" : ",",
+               hex_digest(run->digest).text);
     }
     printf("\n");
 }
@@ -91,7 +108,7 @@ static void print_text(const struct summary *summary)
            plural(extent->run));
     for (uint64_t number = 1; number <= MOST_LISTED_RUNS; number++) {
         if (summary->runs[number].events != 0) {
-            print_run(number, &summary->runs[number]);
+            print_run(summary, number);
         }
     }
     printf("%u rank%s, with %s bytes of exchange memory and a cycle of %s ps\n", header->ranks,
@@ -109,16 +126,21 @@ static void print_text(const struct summary *summary)
     }
 }
 
-static void json_run(yajl_gen json, uint64_t number, const struct run_summary *run)
+static void json_run(yajl_gen json, const struct summary *summary, uint64_t number)
 {
+    const struct run_summary *const run = &summary->runs[number];
+    const struct fate *const fate = fates_of(summary->fates, number);
+
     json_object(json, NULL);
     json_number(json, "run", number);
     json_number(json, "first_cycle", run->first);
     json_number(json, "last_cycle", run->last);
     json_number(json, "event_count", run->events);
-    if (run->has_verdict) {
-        json_string(json, "status", trace_status_name(run->verdict.status));
-        json_string(json, "digest", hex_digest(run->verdict.digest).text);
+    if (fate) {
+        json_string(json, "status", trace_status_name(fate->status));
+    }
+    if (run->has_digest) {
+        json_string(json, "digest", hex_digest(run->digest).text);
     }
     yajl_gen_map_close(json);
 }
@@ -137,7 +159,7 @@ static void print_json(const struct summary *summary)
     json_array(json, "runs");
     for (uint64_t number = 1; number <= MOST_LISTED_RUNS; number++) {
         if (summary->runs[number].events != 0) {
-            json_run(json, number, &summary->runs[number]);
+            json_run(json, summary, number);
         }
     }
     yajl_gen_array_close(json);
@@ -154,14 +176,19 @@ bool print_trace_summary(struct trace_reader *reader, struct event_filter *filte
     const struct trace_header *const header = trace_reader_header(reader);
     struct summary *const summary = calloc(1, sizeof *summary);
     char *const settings = trace_harmless_text(header->settings, strlen(header->settings));
-    const bool has_memory = summary && settings;
+    struct fates *const fates = fates_create(header);
+    bool has_memory = summary && settings && fates;
 
     if (has_memory) {
         summary->header = header;
         summary->settings = settings;
-        summarise(summary, reader, filter);
+        summary->fates = fates;
+        has_memory = summarise(summary, reader, filter);
+    }
+    if (has_memory) {
         (as_json ? print_json : print_text)(summary);
     }
+    fates_destroy(fates);
     free(settings);
     free(summary);
     return has_memory;

@@ -2,9 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/origin/causes.h"
-#include "sim/settings.h"
+#include "sim/replay/replay.h"
 
 enum {
     EARLIER_EVENTS = 1 << 20 /* kept from before the call, to tell whose data is stale */
@@ -120,21 +121,26 @@ static bool explain_element(const char *path, const struct trace_header *header,
     return ok && causes_collect(path, header, first, last, origin, error);
 }
 
+static bool explain_run(const char *path, const struct trace_header *header,
+                        const struct fate *fate, struct origin *origin, struct error *error)
+{
+    origin->run = fate->run;
+    return causes_collect(path, header, fate->start, fate->decided, origin, error);
+}
+
 static bool explain_subject(const char *path, const struct trace_header *header,
                             const struct origin_choice *choice, struct origin *origin,
                             struct error *error)
 {
     const struct survey *const survey = &origin->survey;
-    const struct recorded_stall *const stall = &survey->stall;
+    const event_id hang = survey->hang.call;
     const bool picks =
         choice->rank != UNCHOSEN || choice->call != UNCHOSEN || choice->element != UNCHOSEN;
 
     origin->wrong = first_wrong(survey, choice);
-    if (!picks && stall->id && !(origin->wrong && origin->wrong->call < stall->id)) {
+    if (!picks && hang && !(origin->wrong && origin->wrong->call < hang)) {
         origin->subject = SUBJECT_HANG;
-        origin->run = stall->run;
-        return causes_collect(path, header, stall->run_start, max64(stall->id, stall->last_remark),
-                              origin, error);
+        return explain_run(path, header, &survey->hang, origin, error);
     }
     if (origin->wrong && choice->element == UNCHOSEN) {
         start_at_wrong(origin);
@@ -144,13 +150,46 @@ static bool explain_subject(const char *path, const struct trace_header *header,
         return start_at_choice(origin, choice, error) &&
                explain_element(path, header, origin, error);
     }
-    if (survey->verdict) {
+    if (survey->failure.decided) {
         origin->subject = SUBJECT_FAILURE;
-        origin->run = survey->verdict_run;
-        return causes_collect(path, header, survey->verdict_run_start, survey->verdict, origin,
-                              error);
+        return explain_run(path, header, &survey->failure, origin, error);
     }
-    return true;
+    /* The monitors see what the judge cannot, such as calls that do not match. */
+    return !trace_is_served(header) ||
+           causes_collect(path, header, survey->first, survey->last, origin, error);
+}
+
+/* Puts the replay's words to a call that hung or failed. Returns false when out of memory. */
+static bool word_fate(const struct replay_outcome *judged, const struct fate *fate, char **why)
+{
+    const char *cause = "a call did not end well";
+
+    if (!fate->call || *why) {
+        return true;
+    }
+    for (size_t index = 0; index < judged->runs.count; index++) {
+        const struct replayed_run *const run = &judged->runs.items[index];
+
+        if (run->number == fate->run && run->replayed.status == fate->status) {
+            cause = run->replayed.cause;
+        }
+    }
+    *why = strdup(cause);
+    return *why != NULL;
+}
+
+static bool judge(const char *path, struct survey *survey, struct error *error)
+{
+    struct replay_outcome judged = {.wrong = survey->wrong};
+    const bool ok = judge_trace(path, &judged, error) &&
+                    ((word_fate(&judged, &survey->hang, &survey->why_hung) &&
+                      word_fate(&judged, &survey->failure, &survey->why_failed)) ||
+                     FAIL(error, "out of memory"));
+
+    survey->wrong = judged.wrong;
+    judged.wrong = (struct wrong_results){0};
+    replay_outcome_destroy(&judged);
+    return ok;
 }
 
 bool origin_find(const char *path, const struct trace_header *header,
@@ -162,19 +201,20 @@ bool origin_find(const char *path, const struct trace_header *header,
 
     *origin = (struct origin){0};
     if (!settings_read(header, &config, &hosts, error) ||
-        !survey_trace(path, choice->run == UNCHOSEN ? 0 : choice->run, survey, error)) {
+        !survey_trace(path, header, choice->run == UNCHOSEN ? 0 : choice->run, survey, error)) {
         return false;
     }
-    if (!survey->has_run) {
+    if (!survey->first) {
         return choice->run == UNCHOSEN ? FAIL(error, "the trace has no events")
                                        : FAIL(error, "the trace has no run %" PRIu64, choice->run);
     }
 
     /* No event records an outside program's wrong result, or an input that a call has changed. */
-    const bool needs_judge = hosts == HOSTS_SOCKET || (survey->status == TRACE_STATUS_WRONG &&
-                                                       survey->wrong.list.count == 0);
+    const bool needs_judge =
+        trace_is_served(header) ||
+        (survey->failure.status == TRACE_STATUS_WRONG && survey->wrong.list.count == 0);
 
-    if ((needs_judge && !judge_trace(path, &survey->wrong, error)) ||
+    if ((needs_judge && !judge(path, survey, error)) ||
         !explain_subject(path, header, choice, origin, error)) {
         return false;
     }

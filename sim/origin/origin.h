@@ -34,7 +34,7 @@ struct origin {
     const struct wrong_result *wrong; /* what is wrong with its buffer, or NULL */
     struct trail trail;
 
-    struct findings findings; /* of the call, or of a run that hung or failed */
+    struct findings findings; /* of the call, of a run that hung or failed, or all if served */
     errata_set predicted;     /* in the run, up to there */
     errata_set suspects;      /* those of them that the cards had */
     errata_set causes;        /* those of the suspects without which the run is right */

@@ -14,6 +14,8 @@ enum {
 
 struct surveyor {
     struct survey *survey;
+    struct fates *fates;
+    bool is_served;
     uint64_t only_run;
     uint64_t run; /* the latest that any rank has begun */
     event_id run_start;
@@ -107,26 +109,37 @@ static bool add_wrong(struct survey *survey, const struct trace_event *event)
     return ARRAY_ADD(&survey->wrong.list, wrong);
 }
 
+/* Local programs can do no more once they have stalled. Outside programs can. */
 static bool add_stall(const struct surveyor *surveyor, const struct trace_event *event)
-{
-    struct recorded_stall *const stall = &surveyor->survey->stall;
-
-    if (!stall->id) {
-        *stall = (struct recorded_stall){event->id, surveyor->run_start, 0, surveyor->run,
-                                         trace_harmless_text(event->data, event->data_bytes)};
-    }
-    return stall->explanation != NULL;
-}
-
-static void add_verdict(const struct surveyor *surveyor, const struct trace_event *event)
 {
     struct survey *const survey = surveyor->survey;
 
-    if (!survey->verdict && event->verdict.status != TRACE_STATUS_OK) {
-        survey->status = (enum trace_status)min64(event->verdict.status, TRACE_STATUS_ERROR);
-        survey->verdict = event->id;
-        survey->verdict_run_start = surveyor->run_start;
-        survey->verdict_run = surveyor->run;
+    if (surveyor->is_served || survey->hang.call) {
+        return true;
+    }
+    survey->hang =
+        (struct fate){surveyor->run, surveyor->run_start, event->id, event->id, TRACE_STATUS_HANG};
+    survey->why_hung = trace_harmless_text(event->data, event->data_bytes);
+    return survey->why_hung != NULL;
+}
+
+static void take_fates(const struct surveyor *surveyor)
+{
+    struct survey *const survey = surveyor->survey;
+
+    for (enum trace_status status = TRACE_STATUS_WRONG; status <= TRACE_STATUS_ERROR; status++) {
+        const struct fate *const fate = surveyor->only_run
+                                            ? fates_of(surveyor->fates, surveyor->only_run)
+                                            : fates_first(surveyor->fates, status);
+
+        if (!fate || fate->status != status) {
+            continue;
+        }
+        if (surveyor->is_served && status == TRACE_STATUS_HANG) {
+            survey->hang = *fate;
+        } else if (!survey->failure.decided || fate->run < survey->failure.run) {
+            survey->failure = *fate;
+        }
     }
 }
 
@@ -136,6 +149,9 @@ static bool visit(void *context, const struct trace_event *event, const struct t
     struct surveyor *const surveyor = context;
     struct survey *const survey = surveyor->survey;
 
+    if (!fates_see(surveyor->fates, event)) {
+        return FAIL(error, "out of memory");
+    }
     if (event->kind == TRACE_PROGRAM && event->program.run > surveyor->run) {
         surveyor->run = event->program.run;
         surveyor->run_start = event->id;
@@ -145,7 +161,8 @@ static bool visit(void *context, const struct trace_event *event, const struct t
     if (surveyor->only_run && run != surveyor->only_run) {
         return true;
     }
-    survey->has_run = true;
+    survey->first = survey->first ? survey->first : event->id;
+    survey->last = event->id;
     switch (event->kind) {
     case TRACE_CALL:
         return add_part(survey, event, &state->ranks[event->rank], error);
@@ -157,29 +174,37 @@ static bool visit(void *context, const struct trace_event *event, const struct t
     case TRACE_STALL:
         return add_stall(surveyor, event) || FAIL(error, "out of memory");
     case TRACE_FINDING:
-        if (event->cause && event->cause == survey->stall.id) {
-            survey->stall.last_remark = event->id;
+        if (event->cause && event->cause == survey->hang.call) {
+            survey->hang.decided = event->id;
         }
-        return true;
-    case TRACE_VERDICT:
-        add_verdict(surveyor, event);
         return true;
     default:
         return true;
     }
 }
 
-bool survey_trace(const char *path, uint64_t run, struct survey *survey, struct error *error)
+bool survey_trace(const char *path, const struct trace_header *header, uint64_t run,
+                  struct survey *survey, struct error *error)
 {
+    struct surveyor surveyor = {survey, fates_create(header), trace_is_served(header), run, 0, 0};
+
     *survey = (struct survey){0};
-    return scan_trace(path, 1, UINT64_MAX, visit, &(struct surveyor){survey, run, 0, 0}, error);
+    if (!surveyor.fates) {
+        return FAIL(error, "out of memory");
+    }
+    const bool ok = scan_trace(path, 1, UINT64_MAX, visit, &surveyor, error);
+
+    take_fates(&surveyor);
+    fates_destroy(surveyor.fates);
+    return ok;
 }
 
 void survey_destroy(struct survey *survey)
 {
     free(survey->parts.items);
     free(survey->wrong.list.items);
-    free(survey->stall.explanation);
+    free(survey->why_hung);
+    free(survey->why_failed);
 }
 
 /* Sends and recvs queue by tag. */

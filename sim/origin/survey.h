@@ -4,6 +4,7 @@
 #define SIM_ORIGIN_SURVEY_H
 
 #include "sim/replay/meeting.h"
+#include "traces/fates.h"
 
 /* One rank's part in a call. */
 struct call_part {
@@ -20,29 +21,21 @@ struct call_part {
     struct share share;
 };
 
-struct recorded_stall {
-    event_id id; /* 0 if there is none */
-    event_id run_start;
-    event_id last_remark; /* the last finding that it caused, or 0 */
-    uint64_t run;
-    char *explanation;
-};
-
 struct survey {
     ARRAY_OF(struct call_part) parts; /* by id */
     struct wrong_results wrong;
-    struct recorded_stall stall; /* the first */
-    bool has_run;
+    event_id first; /* of the events that were surveyed, or 0 if there were none */
+    event_id last;
 
-    /* The first verdict that is not ok. */
-    enum trace_status status;
-    event_id verdict;
-    event_id verdict_run_start;
-    uint64_t verdict_run;
+    struct fate hang;    /* the first; `call` is the stall of a local run, and 0 if there is none */
+    struct fate failure; /* of the first run that is known not to be right; else its status is ok */
+    char *why_hung;
+    char *why_failed; /* NULL unless it is a call of a served run */
 };
 
 /* Keeps to one run, unless that is 0. Whether or not it succeeds, end with survey_destroy. */
-bool survey_trace(const char *path, uint64_t run, struct survey *survey, struct error *error);
+bool survey_trace(const char *path, const struct trace_header *header, uint64_t run,
+                  struct survey *survey, struct error *error);
 void survey_destroy(struct survey *survey);
 
 /* NULL if that event is not among the parts. */

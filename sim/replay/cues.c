@@ -11,7 +11,11 @@ const struct trace_event *cue_read(struct stage *stage)
     const struct trace_event *const event =
         stage_goes_on(stage) ? trace_reader_next(stage->plan->reader) : NULL;
 
-    return event && request_check(stage, event) ? event : NULL;
+    if (!event || !request_check(stage, event)) {
+        return NULL;
+    }
+    runs_follow_recording(stage, event);
+    return event;
 }
 
 bool cues_are_complete(const struct stage *stage)
@@ -135,25 +139,28 @@ static void take_ending(struct stage *stage, struct anchor *anchor, const struct
     call->awaited = 0;
 }
 
+void cues_note_ended_calls_of(struct stage *stage, uint32_t rank)
+{
+    for (uint32_t index = 0; index < CONTROLLER_COUNT; index++) {
+        const struct controller *const controller = &stage_controllers(stage, rank)->each[index];
+        struct open_call *const call = &stage->ranks[rank].calls[index];
+
+        if (call->awaited && !call->is_abandoned && !controller->busy) {
+            note_reply(stage, (struct changed_reply){.kind = REPLY_ENDED,
+                                                     .rank = rank,
+                                                     .recorded_event = call->awaited,
+                                                     .subject = call->event.call.operation,
+                                                     .new_value = controller->result.return_code});
+            stage->lacks_requests = true;
+            call->awaited = 0;
+        }
+    }
+}
+
 void cues_note_ended_calls(struct stage *stage)
 {
     for (uint32_t rank = 0; rank < stage->cluster->ranks; rank++) {
-        for (uint32_t index = 0; index < CONTROLLER_COUNT; index++) {
-            const struct controller *const controller =
-                &stage_controllers(stage, rank)->each[index];
-            struct open_call *const call = &stage->ranks[rank].calls[index];
-
-            if (call->awaited && !call->is_abandoned && !controller->busy) {
-                note_reply(stage,
-                           (struct changed_reply){.kind = REPLY_ENDED,
-                                                  .rank = rank,
-                                                  .recorded_event = call->awaited,
-                                                  .subject = call->event.call.operation,
-                                                  .new_value = controller->result.return_code});
-                stage->lacks_requests = true;
-                call->awaited = 0;
-            }
-        }
+        cues_note_ended_calls_of(stage, rank);
     }
 }
 

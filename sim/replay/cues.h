@@ -62,6 +62,7 @@ bool cues_report_hang(struct stage *stage);
 
 /* The recording hung here. Notes the calls that did not end then, and have ended now. */
 void cues_note_ended_calls(struct stage *stage);
+void cues_note_ended_calls_of(struct stage *stage, uint32_t rank);
 
 /* The players, for each kind of hosts. */
 bool replay_local_hosts(const struct replay_plan *plan, struct replay_outcome *outcome,

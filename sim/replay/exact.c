@@ -77,6 +77,7 @@ static void check(struct stage *stage, const struct trace_event *event)
     if (what) {
         differ(checker, event, what);
     } else {
+        runs_follow_recording(stage, event);
         checker->next = NULL;
         stage->outcome->events++;
     }

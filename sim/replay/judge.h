@@ -10,7 +10,6 @@
 #define SIM_REPLAY_JUDGE_H
 
 #include "core/array.h"
-#include "core/error.h"
 #include "sim/cluster.h"
 #include "traces/event.h"
 
@@ -27,13 +26,6 @@ struct wrong_result {
 struct wrong_results {
     ARRAY_OF(struct wrong_result) list;
 };
-
-/*
- * Replays a trace exactly, and adds the first thousand wrong results in the order in which their
- * calls ended. A trace that is cut off or damaged is judged as far as it goes. Fails if the trace
- * cannot be read, or does not replay.
- */
-bool judge_trace(const char *path, struct wrong_results *wrong, struct error *error);
 
 /* What the judge needs of its owner, and tells it. */
 struct judge_listener {

@@ -23,7 +23,7 @@ bool replay_plan(struct replay_plan *plan, struct trace_reader *reader, const ch
     return true;
 }
 
-static bool judge_file(const char *path, struct replay_outcome *outcome, struct error *error)
+bool judge_trace(const char *path, struct replay_outcome *outcome, struct error *error)
 {
     struct trace_reader *const reader = trace_reader_open(path, error);
     struct replay_plan plan;
@@ -41,24 +41,13 @@ static bool judge_file(const char *path, struct replay_outcome *outcome, struct 
                        path, grouped(outcome->events + 1).text));
 }
 
-bool judge_trace(const char *path, struct wrong_results *wrong, struct error *error)
-{
-    struct replay_outcome outcome = {.wrong = *wrong};
-    const bool ok = judge_file(path, &outcome, error);
-
-    *wrong = outcome.wrong;
-    outcome.wrong = (struct wrong_results){0};
-    replay_outcome_destroy(&outcome);
-    return ok;
-}
-
 /* A server cannot tell right from wrong, so its recording needs the judge too. */
 static void judge_recording(const char *path, struct replay_outcome *outcome)
 {
     struct replay_outcome judged = {0};
-    struct error ignored; /* the server's own verdict stands */
+    struct error ignored; /* then what its events show stands */
 
-    if (is_trace_file(path) && judge_file(path, &judged, &ignored)) {
+    if (is_trace_file(path) && judge_trace(path, &judged, &ignored)) {
         for (size_t run = 0; run < min64(outcome->runs.count, judged.runs.count); run++) {
             struct run_verdict *const recorded = &outcome->runs.items[run].recorded;
             const struct run_verdict own = *recorded;

@@ -121,4 +121,11 @@ bool replay_plan(struct replay_plan *plan, struct trace_reader *reader, const ch
 bool replay(const struct replay_plan *plan, struct replay_outcome *outcome, struct error *error);
 void replay_outcome_destroy(struct replay_outcome *outcome);
 
+/*
+ * Replays a trace exactly into a zeroed outcome, and judges it as far as it goes. Fails if the
+ * trace cannot be read, or does not replay. Whether or not it succeeds, end with
+ * replay_outcome_destroy.
+ */
+bool judge_trace(const char *path, struct replay_outcome *outcome, struct error *error);
+
 #endif

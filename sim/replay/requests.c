@@ -139,8 +139,8 @@ static void start_call(struct stage *stage, uint32_t rank, const struct trace_ca
     }
     const struct made_call made = {call->number, stage->reply.call.number, NEVER};
 
-    staged->calls[call->controller] =
-        (struct open_call){.event = stage->reply, .made = made, .position = staged->history.count};
+    staged->calls[call->controller] = (struct open_call){
+        .event = stage->reply, .made = made, .run = staged->run, .position = staged->history.count};
     if (stage->plan->hosts == HOSTS_LOCAL && !ARRAY_ADD(&staged->history, made)) {
         stage->cluster->runtime.out_of_memory = true;
     }

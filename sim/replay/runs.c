@@ -6,6 +6,7 @@
 #include "sim/hang.h"
 #include "sim/local/driver.h"
 #include "sim/replay/stage.h"
+#include "traces/line.h"
 
 static struct replayed_run *add_run(struct stage *stage, uint64_t number)
 {
@@ -27,14 +28,25 @@ struct replayed_run *runs_current(struct stage *stage)
                                    : add_run(stage, 1);
 }
 
-/* A run keeps its first fault, unless that is only a wrong result. It takes over `cause`. */
-static void fail(struct stage *stage, enum trace_status status, char *cause)
+static struct replayed_run *run_of(struct stage *stage, const struct open_call *call)
 {
-    struct replayed_run *const run = runs_current(stage);
+    return runs_current(stage) ? &stage->outcome->runs.items[call->run] : NULL;
+}
 
+/* A run keeps its first fault, unless that is only a wrong result, or a served run then hangs. */
+static bool is_worse(const struct stage *stage, enum trace_status status, enum trace_status before)
+{
+    return status != before &&
+           (before == TRACE_STATUS_OK || before == TRACE_STATUS_WRONG ||
+            (status == TRACE_STATUS_HANG && stage->plan->hosts == HOSTS_SOCKET));
+}
+
+/* It takes over `cause`. `run` is NULL when out of memory. */
+static void fail(struct stage *stage, struct replayed_run *run, enum trace_status status,
+                 char *cause)
+{
     stage->cluster->runtime.out_of_memory |= !cause;
-    if (run && (run->replayed.status == TRACE_STATUS_OK ||
-                (run->replayed.status == TRACE_STATUS_WRONG && status != TRACE_STATUS_WRONG))) {
+    if (run && is_worse(stage, status, run->replayed.status)) {
         free(run->replayed.cause);
         run->replayed.status = status;
         run->replayed.cause = cause;
@@ -69,7 +81,7 @@ void runs_add_wrong(struct stage *stage, const struct wrong_result *wrong)
     }
     count_wrong(stage, &run->replayed, wrong->rank, wrong->first.count);
     error_set(&cause, "rank %u: %s", wrong->rank, wrong->description);
-    fail(stage, TRACE_STATUS_WRONG, strdup(cause.text));
+    fail(stage, run, TRACE_STATUS_WRONG, strdup(cause.text));
 }
 
 /* What was wrong must not pass as right merely because the judge has not looked at it. */
@@ -83,8 +95,26 @@ static void keep_doubt(struct stage *stage, struct replayed_run *run)
     if (run->recorded.status == TRACE_STATUS_WRONG && run->replayed.status == TRACE_STATUS_OK &&
         unjudged > 0) {
         error_set(&cause, "%s call%s cannot be judged", grouped(unjudged).text, plural(unjudged));
-        fail(stage, TRACE_STATUS_WRONG, strdup(cause.text));
+        fail(stage, run, TRACE_STATUS_WRONG, strdup(cause.text));
         run->replayed.is_in_doubt = true;
+    }
+}
+
+void runs_follow_recording(struct stage *stage, const struct trace_event *event)
+{
+    stage->cluster->runtime.out_of_memory |= !fates_see(stage->fates, event);
+}
+
+void runs_close_recording(struct stage *stage)
+{
+    for (size_t index = 0; index < stage->outcome->runs.count; index++) {
+        struct replayed_run *const run = &stage->outcome->runs.items[index];
+        const struct fate *const fate = fates_of(stage->fates, run->number);
+
+        if (stage->plan->hosts == HOSTS_SOCKET) {
+            run->recorded.is_known = fate != NULL;
+            run->recorded.status = fate ? fate->status : TRACE_STATUS_OK;
+        }
     }
 }
 
@@ -95,9 +125,7 @@ void runs_see_recorded(struct stage *stage, const struct trace_event *request)
     if (!run) {
         return;
     }
-    if (request->kind == TRACE_STALL || request->kind == TRACE_CALL) {
-        stage->had_stalled = request->kind == TRACE_STALL;
-    } else if (request->kind == TRACE_PROGRAM && request->program.run > run->number) {
+    if (request->kind == TRACE_PROGRAM && request->program.run > run->number) {
         add_run(stage, request->program.run);
     } else if (request->kind == TRACE_WRONG) {
         count_wrong(stage, &run->recorded, request->rank, request->wrong.count);
@@ -110,11 +138,16 @@ void runs_see_recorded(struct stage *stage, const struct trace_event *request)
     }
 }
 
+static bool is_awaited(const struct stage *stage, uint32_t rank, uint32_t controller)
+{
+    return stage_controllers(stage, rank)->each[controller].busy &&
+           !stage->ranks[rank].calls[controller].is_abandoned;
+}
+
 bool runs_is_waiting(const struct stage *stage, uint32_t rank)
 {
     for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
-        if (stage_controllers(stage, rank)->each[controller].busy &&
-            !stage->ranks[rank].calls[controller].is_abandoned) {
+        if (is_awaited(stage, rank, controller)) {
             return true;
         }
     }
@@ -151,17 +184,44 @@ static char *explain_hang(const struct stage *stage)
     return text;
 }
 
-char *runs_find_hang(struct stage *stage)
+/* A call that somebody gives up on has hung. A recorded stall knows best which programs had gone.
+ */
+static void give_up(struct stage *stage, uint32_t rank)
 {
-    for (uint32_t rank = 0; rank < stage->cluster->ranks; rank++) {
-        if (runs_is_waiting(stage, rank)) {
-            char *const explanation = explain_hang(stage);
+    for (uint32_t controller = 0; stage->judge && controller < CONTROLLER_COUNT; controller++) {
+        struct replayed_run *const run = run_of(stage, &stage->ranks[rank].calls[controller]);
 
-            fail(stage, TRACE_STATUS_HANG, explanation ? strdup(explanation) : NULL);
-            return explanation;
+        if (run && is_awaited(stage, rank, controller) &&
+            is_worse(stage, TRACE_STATUS_HANG, run->replayed.status)) {
+            fail(stage, run, TRACE_STATUS_HANG,
+                 stage->stall ? strdup(stage->stall) : explain_hang(stage));
         }
     }
-    return NULL;
+}
+
+char *runs_find_hang(struct stage *stage)
+{
+    bool has_hung = false;
+
+    for (uint32_t rank = 0; rank < stage->cluster->ranks; rank++) {
+        has_hung |= runs_is_waiting(stage, rank);
+        give_up(stage, rank);
+    }
+    return has_hung ? explain_hang(stage) : NULL;
+}
+
+static void keep_stall(struct stage *stage, char *explanation)
+{
+    free(stage->stall);
+    stage->stall = explanation;
+}
+
+static void see_program(struct stage *stage, const struct trace_event *event)
+{
+    struct staged_rank *const staged = &stage->ranks[event->rank];
+
+    staged->is_killed = false;
+    staged->run = runs_current(stage) ? stage->outcome->runs.count - 1 : 0;
 }
 
 static void see_call_end(struct stage *stage, const struct trace_event *event)
@@ -180,15 +240,7 @@ static void see_call_end(struct stage *stage, const struct trace_event *event)
         error_set(&cause, "rank %u: %s returned 0x%x: %s", event->rank,
                   operation_name((uint32_t)event->call_end.operation), code,
                   return_code_meaning(code));
-        fail(stage, TRACE_STATUS_ERROR, strdup(cause.text));
-    }
-}
-
-/* A call that somebody gives up on has hung. */
-static void give_up(struct stage *stage, uint32_t rank)
-{
-    if (stage->judge && runs_is_waiting(stage, rank)) {
-        free(runs_find_hang(stage));
+        fail(stage, run_of(stage, call), TRACE_STATUS_ERROR, strdup(cause.text));
     }
 }
 
@@ -216,20 +268,28 @@ void runs_see_replayed(struct stage *stage, const struct trace_event *event)
         see_call_end(stage, event);
         break;
     case TRACE_PROGRAM:
-        stage->ranks[event->rank].is_killed = false;
+        see_program(stage, event);
+        break;
+    case TRACE_STALL:
+        keep_stall(stage, trace_harmless_text(event->data, event->data_bytes));
+        break;
+    case TRACE_CALL:
+    case TRACE_STREAM_IN:
+        keep_stall(stage, NULL);
         break;
     case TRACE_KILL:
-        if (stage->had_stalled) {
-            give_up(stage, event->rank);
-        }
         stage->ranks[event->rank].is_killed = true;
-        runs_abandon_calls(stage, event->rank);
+
+        /* A scenario means its kills. The calls of an outside program must still end. */
+        if (stage->plan->hosts == HOSTS_LOCAL) {
+            runs_abandon_calls(stage, event->rank);
+        }
         break;
     case TRACE_FAIL_CALLS:
         give_up(stage, event->rank);
         break;
     case TRACE_VERDICT:
-        if (stage->judge && scheduler_is_idle(&stage->cluster->runtime.scheduler)) {
+        if (stage->judge && !event->verdict.is_moving) {
             free(runs_find_hang(stage));
         }
         see_verdict(stage, event);

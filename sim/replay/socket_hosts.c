@@ -19,7 +19,8 @@ struct player {
     struct lane *lanes;
     struct anchor anchor;
     uint64_t latest_run;
-    picoseconds latest_failing; /* in the recording */
+    picoseconds latest_failing; /* the recorded time of the latest that still had to be done */
+    bool has_spared_call;       /* one of this run that was failed in the recording has now ended */
 };
 
 /* A hold names the time at which the first rank of the new program came. */
@@ -42,19 +43,34 @@ static void wait_for_controller(struct stage *stage, uint32_t rank, uint64_t con
     }
 }
 
+/* Calls that were failed together are so again, once nothing moves. */
+static void await_failing(struct player *player, const struct trace_event *request)
+{
+    struct stage *const stage = &player->stage;
+
+    while (request->time != player->latest_failing && runs_is_waiting(stage, request->rank) &&
+           stage_step(stage)) {
+    }
+    if (runs_is_waiting(stage, request->rank)) {
+        player->latest_failing = request->time;
+    } else {
+        player->has_spared_call = true;
+    }
+    for (uint32_t rank = 0; rank < stage->cluster->ranks; rank++) {
+        if (stage->ranks[rank].is_killed) {
+            cues_note_ended_calls_of(stage, rank);
+        }
+    }
+}
+
 /* Gives the rank's calls their chance to end, where the request expects that they have. */
 static void make_way(struct player *player, const struct trace_event *request)
 {
     struct stage *const stage = &player->stage;
     const uint32_t rank = request->rank;
 
-    if (request->kind == TRACE_FAIL_CALLS && request->time != player->latest_failing) {
-        player->latest_failing = request->time;
-        while (runs_is_waiting(stage, rank) && stage_step(stage)) {
-        }
-    } else if (request->kind == TRACE_KILL && stage->had_stalled) {
-        stage_settle(stage);
-        cues_note_ended_calls(stage);
+    if (request->kind == TRACE_FAIL_CALLS) {
+        await_failing(player, request);
     } else if (request->kind == TRACE_REPROGRAM) {
         cues_fail_calls(stage, rank);
     } else if (request->kind == TRACE_CALL) {
@@ -89,14 +105,24 @@ static void play_request(struct player *player, struct lane *lane, struct trace_
     cue_play(stage, &player->anchor, &request);
 }
 
+/* A call may have timed out only because its peer was held up by a hang that is now gone. */
+static bool is_blocked(const struct player *player, const struct trace_event *cue)
+{
+    if (cue->kind == TRACE_FAIL_CALLS) {
+        return player->has_spared_call && !player->stage.ranks[cue->rank].is_killed &&
+               runs_is_waiting(&player->stage, cue->rank);
+    }
+    return cue_is_blocked(&player->stage, cue);
+}
+
 static void play_first_cue(struct player *player, struct lane *lane)
 {
     struct stage *const stage = &player->stage;
     const struct trace_event *const cue = &lane->cues.first->event;
 
-    while (cue_is_blocked(stage, cue) && stage_step(stage)) {
+    while (is_blocked(player, cue) && stage_step(stage)) {
     }
-    lane->is_stuck = cue_is_blocked(stage, cue);
+    lane->is_stuck = is_blocked(player, cue);
     if (lane->is_stuck) {
         return;
     }
@@ -117,7 +143,7 @@ static struct lane *next_lane(const struct player *player)
         struct lane *const lane = &player->lanes[rank];
         const struct cue *const cue = lane->cues.first;
 
-        if (cue && !(lane->is_stuck && cue_is_blocked(&player->stage, &cue->event)) &&
+        if (cue && !(lane->is_stuck && is_blocked(player, &cue->event)) &&
             (!next || cue->event.id < next->cues.first->event.id)) {
             next = lane;
         }
@@ -177,6 +203,12 @@ static void end_server(struct player *player, const struct trace_event *verdict)
 
     end_program(player);
     stage_settle(stage);
+    if (verdict->verdict.is_moving) {
+        /* The trace may lack the very call that a rank waits for. */
+        for (uint32_t rank = 0; rank < stage->cluster->ranks; rank++) {
+            runs_abandon_calls(stage, rank);
+        }
+    }
     cues_note_ended_calls(stage);
     cues_report_hang(stage);
     cue_play(stage, &player->anchor, verdict);
@@ -190,11 +222,10 @@ static void play(struct player *player)
         if (event->kind == TRACE_PROGRAM && event->program.run > player->latest_run) {
             player->latest_run = event->program.run;
             end_program(player);
+            player->has_spared_call = false;
         }
         if (event->kind == TRACE_VERDICT) {
             end_server(player, event);
-        } else if (event->kind == TRACE_STALL) {
-            runs_see_recorded(stage, event);
         } else if (is_cue(event) && event->rank != NO_RANK) {
             cue_queue_add(stage, &player->lanes[event->rank].cues, event);
             play_lanes(player);

@@ -112,10 +112,11 @@ bool stage_open(struct stage *stage, const struct replay_plan *plan, struct repl
         .observer = {.found = count_finding, .call_ended = pass_on_ending},
         .tracer = {.record = record},
         .listener = {.has_room = judge_has_room, .found = judge_found},
+        .fates = fates_create(trace_reader_header(plan->reader)),
         .data = malloc(TRACE_MAX_DATA_BYTES + 1),
     };
     stage->cluster = cluster_create(&plan->config, &stage->observer);
-    if (!stage->cluster || !stage->ranks || !stage->data) {
+    if (!stage->cluster || !stage->ranks || !stage->fates || !stage->data) {
         return run_out_of_memory(stage);
     }
     if (plan->mode != REPLAY_EXACT) {
@@ -160,6 +161,7 @@ bool stage_close(struct stage *stage)
         }
         free(stage->ranks[rank].history.items);
     }
+    runs_close_recording(stage);
     stage->outcome->judged_calls = stage->listener.judged;
     stage->outcome->unjudged_calls = stage->listener.calls - stage->listener.judged;
     if (stage->copy &&
@@ -168,6 +170,8 @@ bool stage_close(struct stage *stage)
     }
     judge_destroy(stage->judge);
     cluster_destroy(stage->cluster);
+    fates_destroy(stage->fates);
+    free(stage->stall);
     free(stage->ranks);
     free(stage->data);
     return !stage->has_failed;

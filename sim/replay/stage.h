@@ -3,6 +3,7 @@
 #define SIM_REPLAY_STAGE_H
 
 #include "sim/replay/replay.h"
+#include "traces/fates.h"
 #include "traces/writer.h"
 
 struct made_call {
@@ -15,15 +16,17 @@ struct made_call {
 struct open_call {
     struct trace_event event;
     struct made_call made;
+    size_t run;        /* its place among the outcome's runs */
     size_t position;   /* among the rank's `history` */
     event_id awaited;  /* in a changed replay: the recorded call, until its recorded end */
-    bool is_abandoned; /* its program has hung or died, and will never see it end */
+    bool is_abandoned; /* its hang has been reported, or a scenario has killed its program */
 };
 
 struct staged_rank {
     ARRAY_OF(struct made_call) history; /* of the run; only local hosts add timings that late */
     struct open_call calls[CONTROLLER_COUNT];
     struct trace_event latest;
+    size_t run; /* as in struct open_call */
     bool is_killed;
 };
 
@@ -33,7 +36,7 @@ struct stage {
     struct error *error;
     bool has_failed;
     bool lacks_requests;   /* a program of this run has got further than it did in the recording */
-    bool had_stalled;      /* the recording had, and no call has been started since */
+    char *stall;           /* the explanation of the latest, until the cards get more to do */
     picoseconds last_time; /* that may be simulated */
 
     struct cluster *cluster;
@@ -41,6 +44,7 @@ struct stage {
     struct card_observer observer;
     struct tracer tracer;
     struct trace_writer *copy;
+    struct fates *fates; /* of the recording */
     struct judge *judge;
     struct judge_listener listener;
     uint8_t *data;             /* of the request that is being made */
@@ -103,6 +107,12 @@ struct call_words request_call_words(const struct trace_call *call);
 /* The run that is under way, or NULL when out of memory. */
 struct replayed_run *runs_current(struct stage *stage);
 
+/* To be shown every recorded event, in their order. */
+void runs_follow_recording(struct stage *stage, const struct trace_event *event);
+
+/* Gives the recorded runs the statuses that those events have shown. */
+void runs_close_recording(struct stage *stage);
+
 /* Take in what a recorded request, or an event of the replay, says of the runs. */
 void runs_see_recorded(struct stage *stage, const struct trace_event *request);
 void runs_see_replayed(struct stage *stage, const struct trace_event *event);
@@ -113,7 +123,8 @@ void runs_add_wrong(struct stage *stage, const struct wrong_result *wrong);
 bool runs_is_waiting(const struct stage *stage, uint32_t rank);
 void runs_abandon_calls(struct stage *stage, uint32_t rank);
 
-/* If any rank is waiting, the run has hung. Returns the explanation to be freed, or else NULL. */
+/* The run of any call that is waited for has hung. Returns the explanation to be freed, or else
+ * NULL. */
 char *runs_find_hang(struct stage *stage);
 
 /* exact.c */

@@ -259,14 +259,14 @@ static void the_judge_finds_the_wrong_elements_of_a_trace(void **state)
 {
     const struct test_job job = second_run_job();
     struct recording recording = record(&job, false, "wrong.trace");
-    struct wrong_results wrong = {0};
+    struct replay_outcome judged = {0};
     struct error error;
 
     (void)state;
-    assert_true(judge_trace(recording.path, &wrong, &error));
-    assert_int_equal(wrong.list.count, 2);
+    assert_true(judge_trace(recording.path, &judged, &error));
+    assert_int_equal(judged.wrong.list.count, 2);
     for (uint32_t rank = 0; rank < 2; rank++) {
-        const struct wrong_result *const result = &wrong.list.items[rank];
+        const struct wrong_result *const result = &judged.wrong.list.items[rank];
 
         assert_int_equal(result->run, 2);
         assert_int_equal(result->rank, rank);
@@ -276,7 +276,7 @@ static void the_judge_finds_the_wrong_elements_of_a_trace(void **state)
         assert_int_equal(result->first.count, 511);
         assert_contains(result->description, "is 1, and should be 2");
     }
-    free(wrong.list.items);
+    replay_outcome_destroy(&judged);
     forget(&recording);
 }
 

@@ -37,7 +37,7 @@ static const struct trace_event story[] = {
     {.time = CYCLE(2002),
      .rank = NO_RANK,
      .kind = TRACE_VERDICT,
-     .verdict = {1, 0xFEDCBA9876543211}},
+     .verdict = {1, 0xFEDCBA9876543211, 0}},
 };
 
 static const char *whole_trace(void)

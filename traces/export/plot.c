@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/registers.h"
-#include "traces/describe.h"
 
 enum {
     COLUMNS = PLOT_POINTS / 4 /* several to a pixel */
@@ -94,8 +93,9 @@ struct plot *plot_create(const struct trace_header *header, const bool *is_wante
     plot->clock_period = header->clock_period;
     plot->watcher.changed = add_point;
     plot->levels = levels_create(header->ranks, has_panel, &plot->watcher);
-    if (!plot->levels) {
-        free(plot);
+    plot->fates = fates_create(header);
+    if (!plot->levels || !plot->fates) {
+        plot_destroy(plot);
         return NULL;
     }
     return plot;
@@ -104,6 +104,7 @@ struct plot *plot_create(const struct trace_header *header, const bool *is_wante
 void plot_destroy(struct plot *plot)
 {
     levels_destroy(plot->levels);
+    fates_destroy(plot->fates);
     free(plot);
 }
 
@@ -118,13 +119,11 @@ static void add_mark(struct plot *plot, struct plot_marks *marks, struct plot_ma
 
 static void mark_event(struct plot *plot, const struct trace_event *event, bool is_shown)
 {
-    struct plot_mark *const run = plot->runs.count ? &plot->runs.each[plot->runs.count - 1] : NULL;
+    const struct plot_mark *const run =
+        plot->runs.count ? &plot->runs.each[plot->runs.count - 1] : NULL;
     const bool is_marked = run && run->run == plot->run;
     const bool is_reprogramming = event->kind == TRACE_REPROGRAM;
 
-    if (event->kind == TRACE_VERDICT && is_marked) {
-        run->remark = trace_status_name(event->verdict.status);
-    }
     if (is_shown && !is_marked && plot->run != 0) {
         add_mark(plot, &plot->runs, (struct plot_mark){.at = plot->last, .run = plot->run});
     }
@@ -145,6 +144,7 @@ void plot_take(struct plot *plot, const struct trace_event *event, bool is_shown
         plot->first = plot->has_shown ? plot->first : plot->last;
         plot->has_shown = true;
     }
+    plot->lacks_marks |= !fates_see(plot->fates, event);
     mark_event(plot, event, is_shown);
     levels_take(plot->levels, event, is_shown);
 }

@@ -3,7 +3,7 @@
 #define TRACES_EXPORT_PLOT_H
 
 #include "traces/export/levels.h"
-#include "traces/header.h"
+#include "traces/fates.h"
 #include "traces/line.h"
 
 enum {
@@ -26,8 +26,7 @@ struct plot_series {
 
 struct plot_mark {
     cycle at;
-    uint64_t run;       /* that begins */
-    const char *remark; /* the run's verdict, or NULL */
+    uint64_t run; /* that begins */
     bool is_reprogramming;
 };
 
@@ -48,6 +47,7 @@ struct plot {
     picoseconds clock_period;
     struct level_watcher watcher;
     struct levels *levels;
+    struct fates *fates;
     uint64_t run; /* the highest that has begun */
     bool has_shown;
     cycle first;

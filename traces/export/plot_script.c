@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/registers.h"
+#include "traces/describe.h"
 
 /* Sizes are in pixels, or in characters for text. */
 struct layout {
@@ -127,13 +128,14 @@ static void name_runs(const struct canvas *canvas)
 
     for (uint32_t index = 0; index < plot->runs.count; index++) {
         const struct plot_mark *const run = &plot->runs.each[index];
+        const struct fate *const fate = fates_of(plot->fates, run->run);
         const int row = run->at < free_from[0];
 
         if (run->at >= free_from[row]) {
             fprintf(canvas->out,
                     "set label 'run %" PRIu64 "%s%s' at %" PRIu64 ".0, graph 1 offset 0,%d front\n",
-                    run->run, run->remark ? ": " : "", run->remark ? run->remark : "", run->at,
-                    row + 1);
+                    run->run, fate ? ": " : "", fate ? trace_status_name(fate->status) : "",
+                    run->at, row + 1);
             free_from[row] = run->at + room;
         }
     }

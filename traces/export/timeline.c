@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "traces/describe.h"
 #include "traces/export/levels.h"
+#include "traces/fates.h"
 #include "traces/state.h"
 
 /* Slices on one track must not overlap, so each move takes the first lane that is free. */
@@ -283,6 +284,8 @@ static void put_instant(struct timeline *timeline, const struct trace_event *eve
 
     if (event->kind == TRACE_PROGRAM) {
         line_add(&name, "run %" PRIu64, event->program.run);
+    } else if (event->kind == TRACE_VERDICT && trace_is_served(timeline->header)) {
+        line_add(&name, "the server stops");
     } else if (event->kind == TRACE_VERDICT) {
         line_add(&name, "verdict: %s", trace_status_name(event->verdict.status));
     } else if (event->kind == TRACE_FINDING && event->finding.monitor < MONITOR_COUNT) {
