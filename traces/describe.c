@@ -159,7 +159,7 @@ static void add_call(struct description *line, const struct trace_call *call)
     } else if (call->operation != OP_NOP && call->operation != OP_BARRIER) {
         add_arguments(line, call);
     }
-    if (operation_has_communicator(call->operation)) {
+    if (has_communicator(call->operation)) {
         line_add(line, ", communicator 0x%" PRIx64, call->comm);
     }
     if (call->skips_count) {

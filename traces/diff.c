@@ -287,10 +287,9 @@ static void compare_outcomes(const struct comparison *comparison)
     const struct scan *const a = &comparison->scans[0];
     const struct scan *const b = &comparison->scans[1];
 
-    /* A server gives one verdict, in its last run. The verdict leads, so no long list hides it. */
+    /* The verdict leads, so no long list hides it. */
     if (a->has_verdict && b->has_verdict) {
-        compare_texts(diff, &diff->outcomes, NO_RANK, "verdict", "verdict",
-                      trace_status_name(a->status), trace_status_name(b->status));
+        compare_texts(diff, &diff->outcomes, NO_RANK, "verdict", "verdict", a->status, b->status);
     }
     diff->has_same_inputs = a->inputs_print == b->inputs_print;
     diff->has_same_results = true;

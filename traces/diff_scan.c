@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "traces/describe.h"
+#include "traces/fates.h"
 #include "traces/reader.h"
 
 enum {
@@ -93,7 +95,7 @@ static struct request request_of(const struct trace_call *call, const struct ran
         request.wire_bytes = rank_state_word(state, call->arith + ARITH_COMPRESSED_BYTES);
         request.alu = rank_state_word(state, call->arith + ARITH_ALU_IDS);
     }
-    if (operation_has_communicator(operation)) {
+    if (has_communicator(operation)) {
         request.comm_size = rank_state_word(state, call->comm + COMM_SIZE);
         request.local_rank = rank_state_word(state, call->comm + COMM_LOCAL_RANK);
     }
@@ -323,10 +325,26 @@ static uint64_t event_print(const struct trace_event *event)
     return PRINT_OF(event->id, event->cause, event->time, event->rank, event->kind, fields, data);
 }
 
-static void read_events(struct scan *scan, struct trace_reader *reader)
+static const char *status_of(const struct fates *fates, uint64_t run, bool is_served)
+{
+    static const enum trace_status worst_first[] = {TRACE_STATUS_HANG, TRACE_STATUS_ERROR,
+                                                    TRACE_STATUS_WRONG};
+    const struct fate *fate = run > 0 ? fates_of(fates, run) : NULL;
+
+    for (size_t index = 0; run == 0 && !fate && index < ARRAY_LENGTH(worst_first); index++) {
+        fate = fates_first(fates, worst_first[index]);
+    }
+    if (fate) {
+        return trace_status_name(fate->status);
+    }
+    return is_served ? "no hang or error" : trace_status_name(TRACE_STATUS_OK);
+}
+
+static void read_events(struct scan *scan, struct trace_reader *reader, struct fates *fates)
 {
     struct pass pass = {.scan = scan, .prints_per_rank = MOST_PRINTS / scan->state->rank_count};
     const uint64_t wanted = scan->input.run;
+    const bool is_served = trace_is_served(trace_reader_header(reader));
     const struct trace_event *event = NULL;
     struct error note;
 
@@ -334,14 +352,15 @@ static void read_events(struct scan *scan, struct trace_reader *reader)
         if (wanted == 0 && !scan->is_second_pass) {
             scan->events_print += event_print(event);
         }
+        scan->is_out_of_memory |= !fates_see(fates, event);
         if (event->rank != NO_RANK) {
             follow_rank(&pass, event);
         } else if (event->kind == TRACE_VERDICT &&
-                   (wanted == 0 || wanted == trace_reader_extent(reader).run)) {
+                   (wanted == 0 || is_served || wanted == trace_reader_extent(reader).run)) {
             scan->has_verdict = true;
-            scan->status = scan->status == TRACE_STATUS_OK ? event->verdict.status : scan->status;
         }
     }
+    scan->status = status_of(fates, wanted, is_served);
     scan->run_count = trace_reader_extent(reader).run;
     scan->is_cut_short = trace_reader_ending(reader, &note) != TRACE_WHOLE &&
                          (wanted == 0 || (wanted == scan->run_count && !scan->has_verdict));
@@ -379,11 +398,13 @@ bool scan_pass(struct scan *scan, struct error *error)
     }
     const struct trace_header *const header = trace_reader_header(reader);
     const bool has_changed = scan->state && scan->state->rank_count != header->ranks;
-    const bool has_begun = !has_changed && begin_pass(scan, header);
+    struct fates *const fates = fates_create(header);
+    const bool has_begun = fates && !has_changed && begin_pass(scan, header);
 
     if (has_begun) {
-        read_events(scan, reader);
+        read_events(scan, reader, fates);
     }
+    fates_destroy(fates);
     trace_reader_close(reader);
     if (has_changed) {
         return FAIL(error, "%s was replaced while it was being read", scan->input.path);

@@ -113,7 +113,7 @@ struct scan {
     uint64_t inputs_print;
     struct finding_scan findings[MONITOR_COUNT];
     bool has_verdict;
-    uint64_t status; /* the first that is not ok */
+    const char *status; /* in words; of a whole trace, the worst of its runs */
 };
 
 /* Zero the scan, and set its input, before the first pass. */

@@ -108,7 +108,7 @@ static void start_call(struct rank_state *rank, const struct trace_event *event)
             .call = *call,
         };
     }
-    if (operation_has_communicator(call->operation) && call->comm < rank->exchange.bytes &&
+    if (has_communicator(call->operation) && call->comm < rank->exchange.bytes &&
         call->comm % 4 == 0) {
         name_communicator(rank, (uint32_t)call->comm);
     }

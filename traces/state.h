@@ -111,9 +111,4 @@ struct member_state {
 struct member_state rank_state_member(const struct rank_state *rank, uint32_t offset,
                                       uint32_t member);
 
-static inline bool operation_has_communicator(uint64_t operation)
-{
-    return operation >= OP_SEND && operation <= OP_ALLTOALL;
-}
-
 #endif

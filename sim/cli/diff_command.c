@@ -73,7 +73,7 @@ static bool can_compare(const struct diff_input *input, struct trace_reader *rea
         cli_say("%s is not a regular file, and diff must read it twice", input->path);
         return false;
     }
-    trace_reader_skip_rest(reader);
+    cli_read_rest(reader);
     const uint64_t runs = trace_reader_extent(reader).run;
 
     if (input->run > runs) {

@@ -25,6 +25,7 @@ static enum exit_status explain(struct trace_reader *reader, const char *path,
     if (choice->rank != UNCHOSEN && !cli_check_rank(header, choice->rank)) {
         return EXIT_USAGE;
     }
+    cli_read_rest(reader);
     if (origin_find(path, header, choice, &origin, &error)) {
         if (json) {
             origin_print_json(&origin, header, cli_trace_is_complete(reader));

@@ -25,6 +25,12 @@ bool cli_trace_is_complete(struct trace_reader *reader)
     return trace_reader_ending(reader, &note) == TRACE_WHOLE;
 }
 
+void cli_read_rest(struct trace_reader *reader)
+{
+    while (trace_reader_next(reader)) {
+    }
+}
+
 enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status status)
 {
     struct error note;

@@ -12,6 +12,12 @@ struct trace_reader *cli_open_trace(const char *path);
  */
 bool cli_trace_is_complete(struct trace_reader *reader);
 
+/*
+ * Decodes every event. For a command whose work is done by other readers of the file: checksums
+ * alone would not show it an event that is not valid.
+ */
+void cli_read_rest(struct trace_reader *reader);
+
 /* Says if the trace is cut off or damaged. Returns `status`, or EXIT_USAGE if it is damaged. */
 enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status status);
 

@@ -51,6 +51,7 @@ static void ranges_cannot_wrap_or_pass_the_end(void **state)
     assert_true(memory_contains(&memory, 0, 128));
     assert_false(memory_contains(&memory, 1, 128));
     assert_false(memory_contains(&memory, 64, UINT64_MAX - 10));
+    memory_clear(&memory);
 }
 
 static void a_header_has_accls_layout(void **state)

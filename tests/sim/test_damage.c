@@ -27,6 +27,21 @@ static void damage_is_named_and_never_ok(void **state)
     }
 }
 
+static void an_impossible_event_is_damage_too(void **state)
+{
+    const struct trace_event events[] = {
+        {.id = 1, .kind = TRACE_PROGRAM, .program = {2}},
+        {.id = 2, .kind = TRACE_KILL, .rank = 7},
+    };
+    const char *const path = traced_events("impossible.trace", events, ARRAY_LENGTH(events));
+
+    (void)state;
+    for (size_t command = 0; command < ARRAY_LENGTH(commands); command++) {
+        assert_contains(process_stderr(cclosim_expecting(2, "%s %s", commands[command], path)),
+                        "damaged");
+    }
+}
+
 static void a_cut_is_named_and_the_rest_is_read(void **state)
 {
     size_t length = 0;
@@ -46,6 +61,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PROCESS_TEST(damage_is_named_and_never_ok),
+        PROCESS_TEST(an_impossible_event_is_damage_too),
         PROCESS_TEST(a_cut_is_named_and_the_rest_is_read),
     };
 

@@ -139,6 +139,7 @@ static void a_program_that_is_killed_for_hanging_has_hung(void **state)
     assert_contains(text, "run 1 hung, and still hangs");
     assert_contains(text, "run 2 was right, and is still right");
     assert_contains(output_of("explain", 0), "the tags differ");
+    assert_contains(output_of("diff", 1), "verdict: hang against no hang or error");
 }
 
 static void a_call_that_returns_a_code_is_named(void **state)

@@ -20,7 +20,7 @@ static const struct {
     {"call", 16},        {"timing", 2},       {"stream-in", 0},    {"loopback", 1},
     {"fail-calls", 0},   {"reprogram", 0},    {"hold-packets", 1}, {"release-packets", 0},
     {"kill", 0},         {"host-barrier", 0}, {"stall", 0},        {"wrong", 5},
-    {"verdict", 2},      {"call-end", 5},     {"reset", 4},        {"limits", 4},
+    {"verdict", 3},      {"call-end", 5},     {"reset", 4},        {"limits", 4},
     {"move", 13},        {"move-end", 1},     {"message", 8},      {"packet", 4},
     {"notification", 8}, {"sequence", 5},     {"rx-fill", 6},      {"rx-status", 2},
     {"stream-out", 3},   {"finding", 1},      {"erratum", 0},
@@ -65,7 +65,7 @@ static void every_event_reads_as_it_was_written(void **state)
     }
     assert_int_equal(trace_reader_ending(reader, &error), TRACE_WHOLE);
     assert_int_equal(count, 152136);
-    assert_int_equal(hash, 0x3633dac3d5e6404);
+    assert_int_equal(hash, 0x5d29f50808f603a1);
     trace_reader_close(reader);
 }
 
