@@ -48,6 +48,11 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
+# CMake reads the flags of libzmq's own dependencies differently the second time, which would
+# rebuild everything. None of them is needed.
+set_target_properties(PkgConfig::ZMQ PROPERTIES
+  INTERFACE_COMPILE_OPTIONS "" INTERFACE_INCLUDE_DIRECTORIES "${ZMQ_INCLUDEDIR}")
+
 # The static library gives just the context switch, and no C++ runtime.
 find_library(BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 
