@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-struct trace_writer *recording_start(struct cluster *cluster, const struct cluster_config *config,
-                                     const char *path, enum recorded_hosts hosts,
-                                     struct error *error)
+struct trace_writer *recording_start(struct cluster *cluster, const char *path,
+                                     enum recorded_hosts hosts, struct error *error)
 {
+    const struct cluster_config *const config = &cluster->config;
     char *const settings = settings_write(config, hosts);
 
     if (!settings) {

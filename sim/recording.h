@@ -9,8 +9,7 @@
  * Becomes the cluster's tracer. Call it before anything has happened, and trace_writer_close once
  * nothing more will. Returns NULL on failure.
  */
-struct trace_writer *recording_start(struct cluster *cluster, const struct cluster_config *config,
-                                     const char *path, enum recorded_hosts hosts,
-                                     struct error *error);
+struct trace_writer *recording_start(struct cluster *cluster, const char *path,
+                                     enum recorded_hosts hosts, struct error *error);
 
 #endif

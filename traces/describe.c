@@ -20,9 +20,15 @@ enum {
 
 const char *trace_status_name(uint64_t status)
 {
-    static const char *const names[] = {"ok", "wrong", "hang", "error"};
+    return status <= TRACE_STATUS_ERROR ? status_names[status] : "unknown";
+}
 
-    return NAME_IN(names, status);
+const char *message_type_name(uint64_t type)
+{
+    static const char *const names[] = {
+        [EAGER] = "eager", [WRITE] = "write", [ADDRESS] = "address", [DONE] = "done"};
+
+    return NAME_IN(names, type);
 }
 
 const char *rx_status_name(uint64_t status)
@@ -30,11 +36,6 @@ const char *rx_status_name(uint64_t status)
     static const char *const names[] = {"idle", "enqueued", "reserved", "unknown", "error"};
 
     return NAME_IN(names, status);
-}
-
-static void add_count(struct description *line, uint64_t count, const char *noun)
-{
-    line_add(line, "%s %s%s", grouped(count).text, noun, plural(count));
 }
 
 static void add_address(struct description *line, uint64_t host, uint64_t address)
@@ -46,7 +47,7 @@ static void add_range(struct description *line, const char *verb, uint64_t host,
                       uint64_t bytes)
 {
     line_add(line, "%s ", verb);
-    add_count(line, bytes, "byte");
+    line_add_count(line, bytes, "byte");
     line_add(line, " at ");
     add_address(line, host, address);
 }
@@ -179,7 +180,7 @@ static void add_call_end(struct description *line, const struct trace_call_end *
 {
     add_call_name(line, end->number, end->operation);
     line_add(line, " ends after ");
-    add_count(line, end->cycles, "cycle");
+    line_add_count(line, end->cycles, "cycle");
     add_return_code(line, end->return_code);
 }
 
@@ -190,7 +191,7 @@ static void add_limits(struct description *line, const struct trace_limits *limi
              grouped(limits->rx_buffer_bytes).text);
     if (limits->lost_notifications) {
         line_add(line, ", ");
-        add_count(line, limits->lost_notifications, "lost notification");
+        line_add_count(line, limits->lost_notifications, "lost notification");
     }
 }
 
@@ -226,7 +227,7 @@ static void add_move(struct description *line, const struct trace_move *move)
     const bool has_op0 = move->op0 != TRACE_NOWHERE;
     const bool has_op1 = move->op1 != TRACE_NOWHERE;
 
-    add_count(line, move->count, "element");
+    line_add_count(line, move->count, "element");
     if (has_op0 && has_op1) {
         line_add(line, ", the %s of ", move->alu < ALU_MAX_FLOAT32 ? "sum" : "max");
     } else {
@@ -246,12 +247,9 @@ static void add_move(struct description *line, const struct trace_move *move)
 static void add_message(struct description *line, const char *way,
                         const struct trace_message *message)
 {
-    static const char *const types[] = {
-        [EAGER] = "eager", [WRITE] = "write", [ADDRESS] = "address", [DONE] = "done"};
-
-    line_add(line, "%s message %s rank %" PRIu64 ", ", NAME_IN(types, message->type), way,
+    line_add(line, "%s message %s rank %" PRIu64 ", ", message_type_name(message->type), way,
              message->peer);
-    add_count(line, message->count, message->type == ADDRESS ? "element" : "byte");
+    line_add_count(line, message->count, message->type == ADDRESS ? "element" : "byte");
     if (message->type != EAGER) {
         line_add(line, " at ");
         add_address(line, message->host, message->address);
@@ -272,7 +270,7 @@ static void add_packet(struct description *line, const struct trace_packet *pack
              packet->peer, packet->psn);
     if (packet->verb != ACKNOWLEDGE) {
         line_add(line, ", ");
-        add_count(line, packet->bytes, "byte");
+        line_add_count(line, packet->bytes, "byte");
     }
 }
 
@@ -288,7 +286,7 @@ static void add_sequence(struct description *line, const struct trace_sequence *
 static void add_rx_fill(struct description *line, const struct trace_rx_fill *fill)
 {
     line_add(line, "rx buffer %" PRIu64 " is %s: ", fill->buffer, rx_status_name(fill->status));
-    add_count(line, fill->length, "byte");
+    line_add_count(line, fill->length, "byte");
     line_add(line, " from rank %" PRIu64, fill->source);
     add_tag(line, fill->tag);
     line_add(line, ", sequence number %" PRIu64, fill->sequence);
@@ -296,7 +294,7 @@ static void add_rx_fill(struct description *line, const struct trace_rx_fill *fi
 
 static void add_wrong(struct description *line, const struct trace_event *event)
 {
-    add_count(line, event->wrong.count, "wrong element");
+    line_add_count(line, event->wrong.count, "wrong element");
     line_add(line, ", from element %s at ", grouped(event->wrong.element).text);
     add_address(line, event->wrong.host, event->wrong.address);
     line_add(line, ": ");
@@ -346,7 +344,7 @@ static void add_event(struct description *line, const struct trace_event *event)
         add_timing(line, &event->timing);
         break;
     case TRACE_STREAM_IN:
-        add_count(line, event->data_bytes, "byte");
+        line_add_count(line, event->data_bytes, "byte");
         line_add(line, " from the kernel");
         break;
     case TRACE_LOOPBACK:
@@ -416,7 +414,7 @@ static void add_event(struct description *line, const struct trace_event *event)
                  rx_status_name(event->rx_status.status));
         break;
     case TRACE_STREAM_OUT:
-        add_count(line, event->stream_out.bytes, "byte");
+        line_add_count(line, event->stream_out.bytes, "byte");
         line_add(line, " to the kernel on stream %" PRIu64 ", hash %s", event->stream_out.stream,
                  hex_digest(event->stream_out.hash).text);
         break;

@@ -10,6 +10,7 @@ struct description trace_describe(const struct trace_event *event);
 
 /* Each gives "unknown" for a number that has no name. */
 const char *trace_status_name(uint64_t status);
+const char *message_type_name(uint64_t type);
 const char *rx_status_name(uint64_t status);
 
 #endif

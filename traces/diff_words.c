@@ -5,11 +5,6 @@
 
 #include "core/text.h"
 
-static void add_count(struct description *line, uint64_t count, const char *noun)
-{
-    line_add(line, "%s %s%s", grouped(count).text, noun, plural(count));
-}
-
 static bool reads_alike(const struct difference *difference)
 {
     return strcmp(difference->sides[0].text, difference->sides[1].text) == 0;
@@ -107,7 +102,7 @@ static void add_messages(struct description *line, const struct call_detail *own
     if (count > 0) {
         line_add(line, "%s with ", own->rendezvous_messages > 0 ? "rendezvous" : "eager");
     }
-    add_count(line, count, "message");
+    line_add_count(line, count, "message");
     if (count == other->eager_messages + other->rendezvous_messages &&
         own->message_bytes != other->message_bytes) {
         line_add(line, " of %s bytes in all", grouped(own->message_bytes).text);
@@ -148,7 +143,7 @@ static void add_side(struct description *line, enum aspect aspect, const struct 
     } else if (aspect == ASPECT_MESSAGES) {
         add_messages(line, own, other);
     } else if (aspect == ASPECT_MOVES) {
-        add_count(line, own->moves, "move");
+        line_add_count(line, own->moves, "move");
         add_places(line, "from", own->reads, other->reads);
         add_places(line, "to", own->writes, other->writes);
     } else {

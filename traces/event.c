@@ -5,6 +5,8 @@
 
 #include "core/util.h"
 
+const char *const status_names[] = {"ok", "wrong", "hang", "error", NULL};
+
 const char *const monitor_names[] = {
     [MONITOR_BAD_REQUEST] = "bad-request",
     [MONITOR_SEQUENCE_GAP] = "sequence-gap",

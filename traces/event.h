@@ -158,6 +158,9 @@ enum trace_status {
     TRACE_STATUS_ERROR,
 };
 
+/* By enum trace_status, and then NULL. */
+extern const char *const status_names[];
+
 /*
  * NO_RANK: a run or a server ends, and the digest starts afresh. A server's status only says
  * whether it has failed any call; see traces/fates.h for its runs.

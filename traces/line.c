@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
+
 enum {
     ESCAPE_BYTES = 4
 };
@@ -61,4 +63,9 @@ void line_add_text(struct description *line, const uint8_t *text, size_t bytes)
             is_new_line = false;
         }
     }
+}
+
+void line_add_count(struct description *line, uint64_t count, const char *noun)
+{
+    line_add(line, "%s %s%s", grouped(count).text, noun, plural(count));
 }

@@ -11,6 +11,9 @@ struct description {
 
 void line_add(struct description *line, const char *format, ...) PRINTF_LIKE(2);
 
+/* As in "1,024 bytes". */
+void line_add_count(struct description *line, uint64_t count, const char *noun);
+
 /* Makes the text harmless, and joins its lines. What does not fit is cut, and ends in "...". */
 void line_add_text(struct description *line, const uint8_t *text, size_t bytes);
 

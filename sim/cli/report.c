@@ -4,16 +4,10 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "traces/describe.h"
 
 enum {
     MOST_RESULTS_SHOWN = 8 /* ranks, and elements of each */
-};
-
-const char *const message_names[] = {
-    [MESSAGE_EAGER] = "eager",
-    [MESSAGE_WRITE] = "write",
-    [MESSAGE_ADDRESS] = "address",
-    [MESSAGE_DONE] = "done",
 };
 
 bool report_run_is_ok(const struct report *report, uint32_t run)
@@ -147,7 +141,7 @@ static void print_traffic(const struct outcome *outcome, uint32_t rank)
 
         if (index + 1 == log->count || !is_same_message(message, message + 1)) {
             printf("  rank %u to rank %u: %zu %s message%s of %s bytes\n", rank,
-                   message->destination, repeats, message_names[message->type], plural(repeats),
+                   message->destination, repeats, message_type_name(message->type), plural(repeats),
                    grouped(message->bytes).text);
             repeats = 0;
         }

@@ -15,9 +15,6 @@ bool report_run_is_ok(const struct report *report, uint32_t run);
 
 bool report_is_ok(const struct report *report);
 
-/* By enum message_type. */
-extern const char *const message_names[];
-
 void report_print_text(const struct report *report);
 void report_print_json(const struct report *report);
 

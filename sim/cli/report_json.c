@@ -3,6 +3,7 @@
 #include "sim/cli/fault_json.h"
 #include "sim/cli/report.h"
 #include "sim/element.h"
+#include "traces/describe.h"
 
 static void write_sent(yajl_gen json, const struct outcome *outcome)
 {
@@ -14,7 +15,7 @@ static void write_sent(yajl_gen json, const struct outcome *outcome)
         for (size_t index = 0; index < log->count; index++) {
             json_array(json, NULL);
             json_number(json, NULL, log->messages[index].destination);
-            json_string(json, NULL, message_names[log->messages[index].type]);
+            json_string(json, NULL, message_type_name(log->messages[index].type));
             json_number(json, NULL, log->messages[index].bytes);
             yajl_gen_array_close(json);
         }

@@ -72,7 +72,7 @@ static enum exit_status record_and_run(const struct run_plan *plan, struct testb
 {
     struct error error;
     struct trace_writer *const writer =
-        recording_start(testbed->cluster, &plan->cluster, plan->trace_path, HOSTS_LOCAL, &error);
+        recording_start(testbed->cluster, plan->trace_path, HOSTS_LOCAL, &error);
 
     if (!writer) {
         cli_say("%s", error.text);

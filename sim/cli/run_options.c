@@ -185,8 +185,8 @@ static bool make_call(const struct values *values, enum operation operation, str
     if (values->inputs.count > 0 && !load_inputs(values, call, inputs, error)) {
         return false;
     }
-    call->compress = values->wire_type != NOT_GIVEN && values->wire_type != call->type;
-    if (call->compress && (call->type != CCLO_FLOAT32 || values->wire_type != CCLO_FLOAT16)) {
+    if (values->wire_type != NOT_GIVEN &&
+        !job_call_use_wire_type(call, (enum cclo_type)values->wire_type)) {
         return FAIL(error,
                     "--wire-dtype %s cannot carry --dtype %s: only float32 compresses, to float16",
                     cclo_type_name((enum cclo_type)values->wire_type), cclo_type_name(call->type));

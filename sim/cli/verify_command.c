@@ -143,8 +143,8 @@ static bool load_inputs(const struct request *request, struct claim *claim, stru
     }
     say_warning(&inputs->warning);
     say_warning(&warning);
-    call->compress = request->wire_type != NOT_GIVEN && request->wire_type != call->type;
-    return !call->compress || (call->type == CCLO_FLOAT32 && request->wire_type == CCLO_FLOAT16) ||
+    return request->wire_type == NOT_GIVEN ||
+           job_call_use_wire_type(call, (enum cclo_type)request->wire_type) ||
            FAIL(error,
                 "--wire-dtype %s cannot carry %s: only --dtype float32 compresses, to float16",
                 type_names[request->wire_type], cclo_type_name(call->type));

@@ -126,8 +126,7 @@ bool stage_open(struct stage *stage, const struct replay_plan *plan, struct repl
         }
     }
     if (plan->copy_path) {
-        stage->copy =
-            recording_start(stage->cluster, &plan->config, plan->copy_path, plan->hosts, error);
+        stage->copy = recording_start(stage->cluster, plan->copy_path, plan->hosts, error);
         stage->has_failed = !stage->copy;
     }
     stage->cluster->runtime.tracer = &stage->tracer;

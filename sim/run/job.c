@@ -54,6 +54,12 @@ struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks
     }
 }
 
+bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type)
+{
+    call->compress = wire_type != call->type;
+    return !call->compress || (call->type == CCLO_FLOAT32 && wire_type == CCLO_FLOAT16);
+}
+
 bool job_call_has_data(const struct job_call *call)
 {
     return call->operation != OP_NOP && call->operation != OP_BARRIER;

@@ -127,6 +127,9 @@ struct shape {
 
 struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks);
 
+/* Sets `compress`. Returns false if the call's type cannot travel as that one. */
+bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type);
+
 bool job_call_has_data(const struct job_call *call);
 const char *job_call_name(const struct job_call *call);
 

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-const char *const status_names[] = {
-    [RUN_OK] = "ok", [RUN_WRONG] = "wrong", [RUN_HANG] = "hang", [RUN_ERROR] = "error", NULL,
-};
-
 void outcome_fail(struct outcome *outcome, enum run_status status, const char *format, ...)
 {
     va_list arguments;

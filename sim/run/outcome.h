@@ -73,9 +73,6 @@ struct outcome {
 void outcome_fail(struct outcome *outcome, enum run_status status, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* By enum run_status, and then NULL. */
-extern const char *const status_names[];
-
 void outcome_destroy(struct outcome *outcome);
 
 #endif

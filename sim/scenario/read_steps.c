@@ -99,8 +99,7 @@ static bool read_types(const struct field *fields, struct job_call *call)
         return false;
     }
     call->type = (enum cclo_type)type;
-    call->compress = wire_type != type;
-    return !call->compress || (type == CCLO_FLOAT32 && wire_type == CCLO_FLOAT16) ||
+    return job_call_use_wire_type(call, (enum cclo_type)wire_type) ||
            FAIL_FIELD(fields[KEY_WIRE_DTYPE],
                       "wire_dtype %s cannot carry dtype %s: only float32 compresses, to float16",
                       type_names[wire_type], type_names[type]);

@@ -104,7 +104,7 @@ bool server_record(struct server *server, const char *path, struct error *error)
 {
     struct cluster *const cluster = server->cluster;
 
-    server->trace = recording_start(cluster, &cluster->config, path, HOSTS_SOCKET, error);
+    server->trace = recording_start(cluster, path, HOSTS_SOCKET, error);
     for (uint32_t rank = 0; server->trace && rank < cluster->ranks; rank++) {
         access_set_loopback(cluster, rank, cluster->cards[rank]->ports.kernel.loopback);
     }

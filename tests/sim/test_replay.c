@@ -30,7 +30,7 @@ static struct recording record(const struct test_job *job, bool kills, const cha
                        .tolerates_findings = true};
     struct error error;
     struct trace_writer *const writer =
-        recording_start(testbed->cluster, &job->cluster, recording.path, HOSTS_LOCAL, &error);
+        recording_start(testbed->cluster, recording.path, HOSTS_LOCAL, &error);
 
     for (uint32_t index = 0; index < job->call_count; index++) {
         if (job->seed % 2 == 0) {
@@ -402,8 +402,7 @@ static void a_busy_card_is_not_reprogrammed(void **state)
     struct cluster *const cluster = testbed->cluster;
     struct replay_outcome outcome;
     struct error error;
-    struct trace_writer *const writer =
-        recording_start(cluster, &config, path, HOSTS_LOCAL, &error);
+    struct trace_writer *const writer = recording_start(cluster, path, HOSTS_LOCAL, &error);
 
     (void)state;
     access_start_call(cluster, 0, 0, &(struct call_words){.operation = OP_NOP}, false);

@@ -254,10 +254,7 @@ static void put_arrow_end(struct timeline *timeline, uint32_t track, struct depa
 
 static void put_departure(struct timeline *timeline, const struct trace_event *event)
 {
-    static const char *const types[] = {"eager", "write", "address", "done", "unknown"};
-
-    put_slice(timeline, TRACK_SENT, types[min64(event->message.type, ARRAY_LENGTH(types) - 1)],
-              event, NULL);
+    put_slice(timeline, TRACK_SENT, message_type_name(event->message.type), event, NULL);
     timeline->departures[timeline->departure_count++ % RECENT_MESSAGES] =
         (struct departure){event->id, event->time, event->rank};
 }
