@@ -86,7 +86,7 @@ struct card *card_create(const struct card_config *config, const struct card_slo
     /* The firmware steps before the data plane, so it never sees a write of the same cycle. */
     controllers_init(&card->controllers, &card->ports);
     card->firmware = config->create_firmware(&card->ports, &config->timing.firmware);
-    card->ports.dataplane = config->create_dataplane(&card->ports);
+    card->ports.dataplane = config->create_dataplane(&card->ports, config->dataplane_options);
     if (!card->firmware || !card->ports.dataplane) {
         card_destroy(card);
         return NULL;

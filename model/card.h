@@ -30,6 +30,7 @@ struct card_config {
     const struct alu *alu;
     firmware_factory *create_firmware;
     dataplane_factory *create_dataplane;
+    const void *dataplane_options;
 };
 
 /* What a card shares with the rest of its cluster. */

@@ -31,9 +31,10 @@ struct dataplane {
     void (*destroy)(struct dataplane *dataplane);
 };
 
-/* Returns NULL when out of memory. */
-typedef struct dataplane *dataplane_factory(struct ports *ports);
+/* Each factory says what its options are. Returns NULL when out of memory. */
+typedef struct dataplane *dataplane_factory(struct ports *ports, const void *options);
 
+/* Takes no options. */
 dataplane_factory model_dataplane_create;
 
 #endif

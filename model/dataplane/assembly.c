@@ -212,10 +212,11 @@ static bool add_units(struct assembly *assembly, struct ports *ports)
            retirer_init(&pipeline->retirer, ports, &assembly->rx);
 }
 
-struct dataplane *model_dataplane_create(struct ports *ports)
+struct dataplane *model_dataplane_create(struct ports *ports, const void *options)
 {
     struct assembly *const assembly = calloc(1, sizeof *assembly);
 
+    (void)options;
     if (!assembly) {
         return NULL;
     }
