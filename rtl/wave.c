@@ -1,0 +1,201 @@
+#include "rtl/wave.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/array.h"
+#include "core/file.h"
+#include "core/text.h"
+#include "rtl/wave/merge.h"
+
+struct wave {
+    char *path;
+    bool is_fst;
+    struct wave_window window;
+    struct output_file file;
+    char *folder;                     /* of the parts */
+    ARRAY_OF(struct wave_part) parts; /* in order of rank */
+};
+
+static bool has_ending(const char *path, const char *ending)
+{
+    const char *const dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+static bool check_format(const char *path, struct error *error)
+{
+    if (!has_ending(path, ".fst")) {
+        return has_ending(path, ".vcd") ||
+               FAIL(error, "the name of a waveform must end in .fst or .vcd: %s", path);
+    }
+    return fst_writer_is_built() ||
+           FAIL(error, "this build cannot write FST: install verilator and zlib1g-dev, and build "
+                       "again. A name that ends in .vcd works without them");
+}
+
+static bool cannot_write(const char *path, int cause, struct error *error)
+{
+    return FAIL(error, "cannot write %s: %s", path, strerror(cause));
+}
+
+/* Beside the file, since parts can be too large for /tmp. */
+static bool make_folder(struct wave *wave, struct error *error)
+{
+    char *folder = NULL;
+
+    if (asprintf(&folder, "%s.parts-XXXXXX", wave->path) < 0) {
+        return cannot_write(wave->path, ENOMEM, error);
+    }
+    if (!mkdtemp(folder)) {
+        cannot_write(wave->path, errno, error);
+        free(folder);
+        return false;
+    }
+    wave->folder = folder;
+    return true;
+}
+
+static void remove_folder(const char *path)
+{
+    DIR *const folder = opendir(path);
+
+    if (folder) {
+        for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        }
+        closedir(folder);
+    }
+    rmdir(path);
+}
+
+static void free_wave(struct wave *wave)
+{
+    output_abandon(&wave->file);
+    if (wave->folder) {
+        remove_folder(wave->folder);
+    }
+    for (size_t i = 0; i < wave->parts.count; i++) {
+        free(wave->parts.items[i].path);
+        free(wave->parts.items[i].role);
+    }
+    free(wave->parts.items);
+    free(wave->folder);
+    free(wave->path);
+    free(wave);
+}
+
+struct wave *wave_open(const char *path, struct wave_window window, struct error *error)
+{
+    if (!check_format(path, error)) {
+        return NULL;
+    }
+    struct wave *const wave = malloc(sizeof *wave);
+
+    if (!wave) {
+        cannot_write(path, ENOMEM, error);
+        return NULL;
+    }
+    *wave =
+        (struct wave){.path = strdup(path), .is_fst = has_ending(path, ".fst"), .window = window};
+    const bool has_path = wave->path || cannot_write(path, ENOMEM, error);
+
+    if (!has_path || !output_open(&wave->file, wave->path, error) || !make_folder(wave, error)) {
+        free_wave(wave);
+        return NULL;
+    }
+    return wave;
+}
+
+struct wave_window wave_window_of(const struct wave *wave)
+{
+    return wave->window;
+}
+
+/* A space would end the name, and viewers take a dot for a step down the hierarchy. */
+static char *scope_name(const char *role)
+{
+    char *const name = strdup(role);
+
+    for (char *at = name; at && *at; at++) {
+        *at = isalnum((unsigned char)*at) ? *at : '_';
+    }
+    return name;
+}
+
+const char *wave_add_part(struct wave *wave, uint32_t rank, const char *role)
+{
+    struct wave_part part = {.rank = rank};
+
+    if (asprintf(&part.path, "%s/%zu.vcd", wave->folder, wave->parts.count) < 0) {
+        return NULL;
+    }
+    part.role = scope_name(role);
+    if (!part.role || !ARRAY_ADD(&wave->parts, part)) {
+        free(part.role);
+        free(part.path);
+        return NULL;
+    }
+    struct wave_part *place = &wave->parts.items[wave->parts.count - 1];
+
+    for (; place > wave->parts.items && place[-1].rank > rank; place--) {
+        place[0] = place[-1];
+    }
+    *place = part;
+    return part.path;
+}
+
+static bool explain_emptiness(const struct wave *wave, struct error *error)
+{
+    const struct wave_window window = wave->window;
+
+    if (wave->parts.count == 0) {
+        return FAIL(error, "%s was not written: none of its ranks ran any RTL", wave->path);
+    }
+    if (window.last == NEVER) {
+        return FAIL(error, "%s was not written: the RTL ran no cycle from %s on", wave->path,
+                    grouped(window.first).text);
+    }
+    return FAIL(error, "%s was not written: the RTL ran no cycle from %s to %s", wave->path,
+                grouped(window.first).text, grouped(window.last).text);
+}
+
+static bool write_file(struct wave *wave, struct error *error)
+{
+    struct wave_writer *const writer = wave->is_fst
+                                           ? fst_writer_open(wave->file.stream, wave->folder)
+                                           : vcd_writer_open(wave->file.stream);
+
+    if (!writer) {
+        return cannot_write(wave->path, errno, error);
+    }
+    const enum merge_result result =
+        wave_merge(wave->parts.items, wave->parts.count, writer, error);
+    const int failure = writer->close(writer);
+
+    if (result == MERGE_ERROR) {
+        return false;
+    }
+    /* Before the next: a full disk leaves the parts empty too. */
+    if (failure) {
+        return cannot_write(wave->path, failure, error);
+    }
+    return result == MERGE_EMPTY ? explain_emptiness(wave, error)
+                                 : output_finish(&wave->file, error);
+}
+
+bool wave_close(struct wave *wave, struct error *error)
+{
+    if (!wave) {
+        return true;
+    }
+    const bool ok = write_file(wave, error);
+
+    free_wave(wave);
+    return ok;
+}
