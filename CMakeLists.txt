@@ -72,6 +72,7 @@ add_layer(rtl model ${CMAKE_DL_LIBS})
 add_layer(host core)
 add_layer(sim rtl host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML m)
 set_target_properties(host PROPERTIES OUTPUT_NAME cclo)
+include(rtl/wave/fst.cmake)
 
 foreach(program cclosim cclo_emu)
   add_executable(${program} sim/cli/${program}.c)

@@ -16,6 +16,9 @@ endif()
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC sim PkgConfig::CMOCKA)
+if(TARGET fstapi)
+  target_link_libraries(test_support PRIVATE fstapi)
+endif()
 target_compile_definitions(test_support PUBLIC
   CCLOSIM_PROGRAM="$<TARGET_FILE:cclosim>" CCLO_EMU_PROGRAM="$<TARGET_FILE:cclo_emu>"
   SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
