@@ -16,6 +16,15 @@ struct reading {
     char scope[1024]; /* each of its names is followed by a dot */
 };
 
+/* Like assert_true, but static analysis can see that it does not return. */
+static void require(bool condition, const char *what)
+{
+    if (!condition) {
+        fail_msg("%s is missing", what);
+        abort();
+    }
+}
+
 static void enter_scope(struct reading *reading, const char *name)
 {
     const size_t length = strlen(reading->scope);
@@ -38,19 +47,19 @@ static void add_name(struct reading *reading, const char *name, size_t signal)
     char *path = NULL;
 
     assert_true(asprintf(&path, "%s%.*s", reading->scope, (int)strcspn(name, " "), name) > 0);
-    assert_true(ARRAY_ADD(&reading->waveform.names, (struct waveform_name){path, signal}));
+    require(ARRAY_ADD(&reading->waveform.names, (struct waveform_name){path, signal}), "memory");
 }
 
 static void add_time(struct waveform *waveform, picoseconds time)
 {
     assert_true(waveform->times.count == 0 ||
                 waveform->times.items[waveform->times.count - 1] < time);
-    assert_true(ARRAY_ADD(&waveform->times, time));
+    require(ARRAY_ADD(&waveform->times, time), "memory");
 }
 
 static void add_value(struct waveform *waveform, size_t number, const char *text, size_t length)
 {
-    assert_true(number < waveform->signals.count && waveform->times.count > 0);
+    require(number < waveform->signals.count && waveform->times.count > 0, "a signal or a time");
     struct waveform_signal *const signal = &waveform->signals.items[number];
     const size_t width = signal->is_real ? length : signal->width;
     const struct waveform_value value = {waveform->times.items[waveform->times.count - 1],
@@ -59,7 +68,7 @@ static void add_value(struct waveform *waveform, size_t number, const char *text
     assert_in_range(length, 1, width);
     memset(value.text, text[0] == '1' ? '0' : text[0], width - length);
     memcpy(value.text + width - length, text, length);
-    assert_true(ARRAY_ADD(&signal->values, value));
+    require(ARRAY_ADD(&signal->values, value), "memory");
 }
 
 /* Gives the count of signals if it is not among them. */
@@ -84,7 +93,7 @@ static void read_vcd_variable(struct reading *reading, char *arguments)
     if (number == reading->waveform.signals.count) {
         const struct waveform_signal signal = {strdup(identifier), width, is_real, {0}};
 
-        assert_true(ARRAY_ADD(&reading->waveform.signals, signal));
+        require(ARRAY_ADD(&reading->waveform.signals, signal), "memory");
     }
     add_name(reading, arguments, number);
 }
@@ -129,7 +138,7 @@ static void read_fst_variable(struct reading *reading, const struct fstHierVar *
         const struct waveform_signal signal = {.width = variable->length,
                                                .is_real = variable->typ == FST_VT_VCD_REAL};
 
-        assert_true(ARRAY_ADD(&reading->waveform.signals, signal));
+        require(ARRAY_ADD(&reading->waveform.signals, signal), "memory");
     }
     add_name(reading, variable->name, variable->handle - 1);
 }
