@@ -5,6 +5,11 @@ option(CCLOSIM_TESTS "Build the tests, if cmocka is there" ON)
 option(CCLOSIM_WERROR "Treat warnings as errors" OFF)
 option(CCLOSIM_TRACING "Build the trace points; scripts/bench leaves them out to measure them" ON)
 option(CCLOSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CCLOSIM_RTL "Build the RTL engines, if Verilator and a C++ compiler are there" ON)
+option(CCLOSIM_SYSTEMC "Build the systemc engine too, if SystemC is there" ON)
+option(CCLOSIM_RTL_COVERAGE "Have the rtl engine write line coverage to $CCLOSIM_COVERAGE_DIR" OFF)
+set(CCLOSIM_MODULES_FROM "" CACHE PATH
+  "Another build tree, whose RTL engines and test plug-ins this one uses in place of its own")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -24,21 +29,28 @@ if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 endif()
 
-add_compile_definitions(_GNU_SOURCE)
-add_compile_options(
+# These are for our C. Modules are C++, much of it generated, and have flags of their own.
+function(add_c_options)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${ARGN}>")
+endfunction()
+
+add_c_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
 if(NOT CCLOSIM_TRACING)
   add_compile_definitions(CCLOSIM_NO_TRACING)
 endif()
 if(CCLOSIM_WERROR)
-  add_compile_options(-Werror)
+  add_c_options(-Werror)
 endif()
 if(CCLOSIM_SANITIZE)
-  add_compile_options(
-    -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  add_c_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # AddressSanitizer intercepts exceptions, and passes a module's on only if it has found the C++
+  # runtime at the start.
+  add_link_options("$<$<LINK_LANGUAGE:C>:-fsanitize=address,undefined>"
+    "$<$<LINK_LANGUAGE:C>:-Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state>")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -56,6 +68,29 @@ set_target_properties(PkgConfig::ZMQ PROPERTIES
 # The static library gives just the context switch, and no C++ runtime.
 find_library(BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
 
+set(CCLOSIM_HAS_VERILATOR FALSE)
+set(CCLOSIM_HAS_SYSTEMC FALSE)
+if(CCLOSIM_RTL AND NOT CCLOSIM_MODULES_FROM)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    if(NOT CCLOSIM_SYSTEMC)
+      set(CMAKE_DISABLE_FIND_PACKAGE_SystemC ON)
+    endif()
+    include(rtl/plugin/cmake/cclosim.cmake)
+  else()
+    # So that the next configuration looks again.
+    unset(CMAKE_CXX_COMPILER CACHE)
+  endif()
+endif()
+
+set(module_folder lib/cclosim)
+set(module_tree ${PROJECT_BINARY_DIR})
+if(CCLOSIM_MODULES_FROM)
+  get_filename_component(module_tree ${CCLOSIM_MODULES_FROM} ABSOLUTE)
+endif()
+
 # One target for each layer. It links only to the layers that it may include.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
@@ -68,17 +103,22 @@ add_layer(core ${BOOST_CONTEXT})
 add_layer(traces core PkgConfig::ZSTD PkgConfig::XXHASH)
 add_layer(net traces)
 add_layer(model net)
-add_layer(rtl model ${CMAKE_DL_LIBS})
+add_layer(rtl model ${CMAKE_DL_LIBS} -pthread)
 add_layer(host core)
 add_layer(sim rtl host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML m)
 set_target_properties(host PROPERTIES OUTPUT_NAME cclo)
+set_source_files_properties(rtl/module/builtin.c PROPERTIES COMPILE_DEFINITIONS
+  "MODULE_FOLDER=\"${module_folder}\";MODULE_TREE=\"${module_tree}\"")
 include(rtl/wave/fst.cmake)
 
 foreach(program cclosim cclo_emu)
   add_executable(${program} sim/cli/${program}.c)
   target_link_libraries(${program} PRIVATE sim)
   target_compile_definitions(${program} PRIVATE CCLOSIM_VERSION="${PROJECT_VERSION}")
+  install(TARGETS ${program} DESTINATION bin)
 endforeach()
+
+add_subdirectory(rtl)
 
 add_executable(example_in_process examples/in_process.c)
 target_link_libraries(example_in_process PRIVATE sim)

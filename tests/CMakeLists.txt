@@ -22,6 +22,10 @@ endif()
 target_compile_definitions(test_support PUBLIC
   CCLOSIM_PROGRAM="$<TARGET_FILE:cclosim>" CCLO_EMU_PROGRAM="$<TARGET_FILE:cclo_emu>"
   SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(support/plugins.c PROPERTIES
+  COMPILE_DEFINITIONS "PLUGIN_DIRECTORY=\"${module_tree}/tests/plugins\"")
+
+add_subdirectory(rtl)
 
 # Each tests/LAYER/test_NAME.c is a program, and the test LAYER/NAME.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

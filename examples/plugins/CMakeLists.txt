@@ -1,0 +1,8 @@
+# A project of its own, as yours would be:
+#
+#   cmake -S examples/plugins -B build-plugins -DCMAKE_PREFIX_PATH="$PWD/build"
+#   cmake --build build-plugins
+cmake_minimum_required(VERSION 3.20)
+project(cclosim_example_plugins LANGUAGES CXX)
+
+find_package(cclosim REQUIRED)

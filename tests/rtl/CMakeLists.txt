@@ -1,0 +1,13 @@
+# The plug-ins that tests load, by the names that they have here: see tests/support/plugins.h.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/plugins)
+
+if(NOT CCLOSIM_HAS_VERILATOR)
+  file(REMOVE_RECURSE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  return()
+endif()
+
+set(cclosim_DIR ${PROJECT_BINARY_DIR})
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugins examples)
+
+# QUICK compiles a plug-in without optimisation or inner signals in waves, in a fraction of the time.
+cclosim_add_plugin(probe KIND reducer TOP probe SOURCES designs/probe.sv)
