@@ -23,6 +23,7 @@ enum cclo_status {
     CCLO_NO_MEMORY,   /* on the host, on the card, or in exchange memory */
     CCLO_CALL_FAILED, /* the card gave a return code */
     CCLO_HANG,        /* the device knows that the call can never end */
+    CCLO_HALTED,      /* the device is at fault, and has stopped for good */
 };
 
 enum cclo_type {

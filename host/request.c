@@ -60,6 +60,9 @@ static enum cclo_status outcome_of(const struct cclo_request *request)
                       name, operation_name(cclo->first_queued->words.operation),
                       cclo->device->slots);
     }
+    if (request->state != REQUEST_ENDED && cclo->device_failure == CCLO_HALTED) {
+        return REFUSE(cclo, CCLO_HALTED, "%s can never end: the card has halted", name);
+    }
     if (request->state != REQUEST_ENDED) {
         return REFUSE(cclo, cclo->device_failure, "%s %s", name,
                       cclo->device_failure == CCLO_HANG ? "can never end" : "ran out of memory");

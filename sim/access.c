@@ -222,7 +222,7 @@ uint64_t access_give_verdict(struct cluster *cluster, enum trace_status status)
     const uint64_t digest = XXH3_64bits_digest(cluster->digest);
 
     TRACE(&cluster->runtime, TRACE_VERDICT, NO_RANK, 0, verdict, status, digest,
-          !scheduler_is_idle(&cluster->runtime.scheduler));
+          cluster->runtime.is_halted || !scheduler_is_idle(&cluster->runtime.scheduler));
     XXH3_64bits_reset(cluster->digest);
     monitors_end_run(cluster->monitors);
     return digest;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sim/engines.h"
 #include "sim/monitor/monitors.h"
 
 struct cluster_config cluster_default_config(uint32_t ranks)
@@ -11,6 +12,18 @@ struct cluster_config cluster_default_config(uint32_t ranks)
         .card = card_default_config(),
         .fabric = fabric_default_config(),
     };
+}
+
+static struct card_config card_config_of(const struct cluster_config *config, uint32_t rank)
+{
+    const struct engine_setup *const setup = engines_setup(config->engines, rank);
+    struct card_config card = config->card;
+
+    if (setup->kind != ENGINE_MODEL) {
+        card.create_dataplane = engine_create;
+        card.dataplane_options = setup;
+    }
+    return card;
 }
 
 /* The order here breaks ties in time: the fabric goes first, and then the cards by rank. */
@@ -31,6 +44,7 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
     }
     XXH3_64bits_reset(cluster->digest);
     for (uint32_t rank = 0; rank < config->ranks; rank++) {
+        const struct card_config card = card_config_of(config, rank);
         const struct card_slot slot = {
             .runtime = runtime,
             .pages = &cluster->pages,
@@ -39,7 +53,7 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
             .watcher = monitors_watcher(cluster->monitors),
         };
 
-        cluster->cards[rank] = card_create(&config->card, &slot);
+        cluster->cards[rank] = card_create(&card, &slot);
         if (!cluster->cards[rank]) {
             return false;
         }

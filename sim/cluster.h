@@ -8,10 +8,13 @@
 #include "model/card.h"
 #include "net/fabric.h"
 
+struct engines;
+
 struct cluster_config {
     uint32_t ranks;
     struct card_config card;
     struct fabric_config fabric;
+    const struct engines *engines; /* NULL for the model alone; they must outlive the cluster */
 };
 
 struct monitors;
@@ -29,7 +32,10 @@ struct cluster {
 
 struct cluster_config cluster_default_config(uint32_t ranks);
 
-/* Returns NULL when out of memory. The observer must outlive the cluster. */
+/*
+ * Returns NULL when out of memory. The observer must outlive the cluster. If RTL cannot start, the
+ * cluster comes with its runtime halted.
+ */
 struct cluster *cluster_create(const struct cluster_config *config, struct card_observer *observer);
 void cluster_destroy(struct cluster *cluster);
 

@@ -81,10 +81,24 @@ static void blame(struct fates *fates, const struct call_in_run *call, enum trac
     }
 }
 
-static void give_up(struct fates *fates, uint32_t rank, const struct trace_event *event)
+static void give_up(struct fates *fates, uint32_t rank, enum trace_status status,
+                    const struct trace_event *event)
 {
     for (uint32_t controller = 0; controller < TRACE_CONTROLLERS; controller++) {
-        blame(fates, &fates->ranks[rank].calls[controller], TRACE_STATUS_HANG, event);
+        blame(fates, &fates->ranks[rank].calls[controller], status, event);
+    }
+}
+
+/* The calls still under way have hung if nothing moves, and have failed if the cards have halted.
+ */
+static void see_last_verdict(struct fates *fates, const struct trace_event *event)
+{
+    for (uint32_t rank = 0; rank < fates->rank_count; rank++) {
+        if (!event->verdict.is_moving) {
+            give_up(fates, rank, TRACE_STATUS_HANG, event);
+        } else if (event->verdict.status == TRACE_STATUS_ERROR) {
+            give_up(fates, rank, TRACE_STATUS_ERROR, event);
+        }
     }
 }
 
@@ -103,11 +117,9 @@ static void see_served(struct fates *fates, const struct trace_event *event)
         }
         call->id = 0;
     } else if (event->kind == TRACE_FAIL_CALLS) {
-        give_up(fates, event->rank, event);
-    } else if (event->kind == TRACE_VERDICT && !event->verdict.is_moving) {
-        for (uint32_t rank = 0; rank < fates->rank_count; rank++) {
-            give_up(fates, rank, event);
-        }
+        give_up(fates, event->rank, TRACE_STATUS_HANG, event);
+    } else if (event->kind == TRACE_VERDICT) {
+        see_last_verdict(fates, event);
     }
 }
 

@@ -8,12 +8,6 @@
 
 #include "sim/cli/emu.h"
 
-/* An earlier cluster on the same ports may be on its way out, so a refusal is tried again. */
-enum {
-    ATTEMPTS = 25,
-    RETRY_MS = 20,
-};
-
 static const char USAGE[] =
     "usage: cclo_emu [OPTIONS]\n"
     "\n"
@@ -22,7 +16,8 @@ static const char USAGE[] =
 
 static const char EXAMPLES[] =
     "  cclo_emu -s 2 -r 0 -b --comms cyt_rdma & cclo_emu -s 2 -r 1 -b --comms cyt_rdma &\n"
-    "  ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --cyt_rdma --startemu\n";
+    "  ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --cyt_rdma --startemu\n"
+    "  CCLOSIM_ENGINE=rtl ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --startemu\n";
 
 struct emu_values {
     struct serving_values serving;
@@ -65,7 +60,7 @@ static socklen_t name_cluster(uint32_t port, struct sockaddr_un *address)
 
 /* Becomes the host if the name is free, and a guest if not. */
 static bool attempt(const struct emu_member *self, const struct server_config *config,
-                    const char *trace_path, int signals, enum exit_status *status,
+                    const struct serving_values *values, int signals, enum exit_status *status,
                     struct error *error)
 {
     struct sockaddr_un name;
@@ -78,7 +73,8 @@ static bool attempt(const struct emu_member *self, const struct server_config *c
         return FAIL(error, "cannot create a socket: %s", strerror(errno));
     }
     if (bind(descriptor, address, length) == 0 && listen(descriptor, SERVER_MAX_RANKS) == 0) {
-        has_lived = emu_host(self, *config, trace_path, descriptor, signals, status, error);
+        *status = emu_host(self, *config, values, descriptor, signals);
+        has_lived = true;
     } else if (connect(descriptor, address, length) == 0) {
         has_lived = emu_guest(self, descriptor, signals, status, error);
     } else {
@@ -106,6 +102,7 @@ static enum exit_status take_part(const struct emu_values *values,
         .fails_on_errata = config->strictness.fails_on_errata,
         .fails_on_findings = config->strictness.fails_on_findings,
         .wants_trace = values->serving.trace != NULL,
+        .engines = engine_values_hash(&values->serving.engines),
     };
     struct pollfd signals = {.fd = serving_prepare_process(), .events = POLLIN};
     enum exit_status status = EXIT_FAILED;
@@ -115,8 +112,8 @@ static enum exit_status take_part(const struct emu_values *values,
         return EXIT_FAILED;
     }
     for (uint32_t attempts = 1;
-         !attempt(&self, config, values->serving.trace, signals.fd, &status, &error); attempts++) {
-        if (attempts == ATTEMPTS || poll(&signals, 1, RETRY_MS) > 0) {
+         !attempt(&self, config, &values->serving, signals.fd, &status, &error); attempts++) {
+        if (attempts == EMU_ATTEMPTS || poll(&signals, 1, EMU_RETRY_MS) > 0) {
             cli_say("%s", error.text);
             return EXIT_USAGE;
         }
@@ -124,31 +121,36 @@ static enum exit_status take_part(const struct emu_values *values,
     return status;
 }
 
-static enum exit_status emulate(int argc, char **argv)
+static enum exit_status emulate(const struct emu_values *values)
 {
-    struct emu_values values = {
-        .serving = {.ranks = 1, .port = DEFAULT_PORT, .stack = STACK_TCP, .log_level = NOTE_INFO},
-    };
     struct server_config config;
-    const enum parse_result parsed = read_values(argc, argv, &values);
 
-    if (parsed != PARSED || !serving_configure(&values.serving, &config)) {
-        return parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+    if (!serving_configure(&values->serving, &config)) {
+        return EXIT_USAGE;
     }
-    if (values.version) {
+    if (values->version) {
         printf("cclo_emu (cclosim) %s\n", CCLOSIM_VERSION);
         return EXIT_OK;
     }
-    if (values.rank >= config.ranks) {
-        cli_say("-r (--localrank) %" PRIu64 " is not below -s (--worldsize) %u", values.rank,
+    if (values->rank >= config.ranks) {
+        cli_say("-r (--localrank) %" PRIu64 " is not below -s (--worldsize) %u", values->rank,
                 config.ranks);
         return EXIT_USAGE;
     }
-    return take_part(&values, &config);
+    return take_part(values, &config);
 }
 
 int main(int argc, char **argv)
 {
+    struct emu_values values = {.serving = serving_defaults(1, STACK_TCP)};
+
     cli_begin();
-    return (int)cli_finish(emulate(argc - 1, argv + 1));
+    const enum parse_result parsed = read_values(argc - 1, argv + 1, &values);
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+
+    if (parsed == PARSED) {
+        status = emulate(&values);
+    }
+    engine_values_destroy(&values.serving.engines);
+    return (int)cli_finish(status);
 }

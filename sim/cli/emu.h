@@ -11,8 +11,12 @@
 #include "sim/cli/serving.h"
 
 enum {
-    EMU_PROTOCOL = 2,
+    EMU_PROTOCOL = 3,
     EMU_LONGEST_TEXT = 64 * KIB,
+
+    /* An earlier cluster on the same ports may be on its way out, so a refusal is tried again. */
+    EMU_ATTEMPTS = 25,
+    EMU_RETRY_MS = 20,
 };
 
 /* What a process is asked to be, and its first message if it is a guest. */
@@ -31,6 +35,7 @@ struct emu_member {
     uint32_t fails_on_errata;
     uint32_t fails_on_findings;
     uint32_t wants_trace;
+    uint64_t engines; /* a hash of those options */
 };
 
 /* A message from the host is one of these bytes, and then text. */
@@ -44,12 +49,13 @@ enum emu_message {
 /* Whether the process at the other end is this user's. */
 bool emu_is_trusted(int connection);
 
+enum exit_status emu_host(const struct emu_member *self, struct server_config config,
+                          const struct serving_values *values, int listener, int signals);
+
 /*
- * Each returns true when the process has had its life, with the exit status. It returns false with
- * the cause if it could not start, which may be only because an earlier cluster is still leaving.
+ * Returns true when the process has had its life, with the exit status. It returns false with the
+ * cause if it could not start, which may be only because an earlier cluster is still leaving.
  */
-bool emu_host(const struct emu_member *self, struct server_config config, const char *trace_path,
-              int listener, int signals, enum exit_status *status, struct error *error);
 bool emu_guest(const struct emu_member *self, int connection, int signals, enum exit_status *status,
                struct error *error);
 

@@ -84,12 +84,28 @@ static bool check_member(const struct emu_host *host, const struct emu_member *m
         return FAIL(error, "port %u is in use by a cluster with another --revision or --enact",
                     host->port);
     }
+    if (member->engines != self->engines) {
+        return FAIL(error,
+                    "port %u is in use by a cluster with another --engine, --plugin or --wave; all "
+                    "ranks need the same",
+                    host->port);
+    }
     if (member->wants_trace && !self->wants_trace) {
         return FAIL(error,
                     "port %u is in use by a cluster that is not traced; all ranks need --trace",
                     host->port);
     }
     return true;
+}
+
+static const char *earlier_failure(const struct server_summary *summary)
+{
+    if (summary->halt_cause) {
+        return summary->halt_cause;
+    }
+    return summary->failed_calls > 0
+               ? "a stuck call was failed before this rank joined the cluster"
+               : "an erratum or a finding failed the cluster before this rank joined it";
 }
 
 static bool admit(struct emu_host *host, uint32_t index, ssize_t received)
@@ -114,10 +130,7 @@ static bool admit(struct emu_host *host, uint32_t index, ssize_t received)
         &(struct strictness){member->ignored, member->fails_on_errata, member->fails_on_findings});
     tell(connection, EMU_WELCOME, "");
     if (host->has_failed) {
-        tell(connection, EMU_NOTE,
-             server_summary(host->server)->failed_calls > 0
-                 ? "a stuck call was failed before this rank joined the cluster"
-                 : "an erratum or a finding failed the cluster before this rank joined it");
+        tell(connection, EMU_NOTE, earlier_failure(server_summary(host->server)));
         tell(connection, EMU_FAILED, "");
     }
     return true;
@@ -217,9 +230,45 @@ static enum exit_status run(struct emu_host *host)
     return host->has_failed ? EXIT_FAILED : EXIT_OK;
 }
 
-bool emu_host(const struct emu_member *self, struct server_config config, const char *trace_path,
-              int listener, int signals, enum exit_status *status, struct error *error)
+/* Only this is tried again, as a process can make but one cluster with SystemC. */
+static bool open_own_rank(struct emu_host *host, struct error *error)
 {
+    struct pollfd signals = {.fd = host->watched[WATCH_SIGNALS].fd, .events = POLLIN};
+
+    for (uint32_t attempts = 1;
+         !server_open_rank(host->server, host->self.rank, host->self.loopback, error); attempts++) {
+        if (attempts == EMU_ATTEMPTS || poll(&signals, 1, EMU_RETRY_MS) > 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum exit_status host_cluster(struct emu_host *host, const struct server_config *config,
+                                     const char *trace_path)
+{
+    struct error error;
+
+    host->server = server_create(config, &error);
+    if (!host->server || !open_own_rank(host, &error) ||
+        (trace_path && !server_record(host->server, trace_path, &error))) {
+        cli_say("%s", error.text);
+        return EXIT_USAGE;
+    }
+    serving_mention_stack(config->stack, host->self.log_level);
+    const enum exit_status status = run(host);
+
+    if (!server_finish(host->server, &error)) {
+        cli_say("%s", error.text);
+        return EXIT_FAILED;
+    }
+    return server_has_failed(host->server) ? EXIT_FAILED : status;
+}
+
+enum exit_status emu_host(const struct emu_member *self, struct server_config config,
+                          const struct serving_values *values, int listener, int signals)
+{
+    struct engines *const engines = serving_open_engines(values);
     struct emu_host host = {
         .self = *self,
         .port = config.port,
@@ -227,21 +276,14 @@ bool emu_host(const struct emu_member *self, struct server_config config, const 
         .watched = {[WATCH_SIGNALS] = {.fd = signals}, [WATCH_LISTENER] = {.fd = listener}},
     };
 
+    if (!engines) {
+        return EXIT_USAGE;
+    }
+    config.engines = engines;
     config.note = pass_on_note;
     config.context = &host;
-    host.server = server_create(&config, error);
-    const bool has_started = host.server &&
-                             server_open_rank(host.server, self->rank, self->loopback, error) &&
-                             (!trace_path || server_record(host.server, trace_path, error));
+    const enum exit_status status = host_cluster(&host, &config, values->trace);
 
-    if (has_started) {
-        serving_mention_stack(config.stack, self->log_level);
-        *status = run(&host);
-        if (!server_finish(host.server, error)) {
-            cli_say("%s", error->text);
-            *status = EXIT_FAILED;
-        }
-    }
     server_destroy(host.server);
-    return has_started;
+    return cli_close_engines(engines, status);
 }

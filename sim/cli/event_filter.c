@@ -128,20 +128,6 @@ static bool add_each(struct event_filter *filter, const struct trace_header *hea
     return true;
 }
 
-/* Leaves an open end as it is. */
-static bool parse_cycles(const char *text, cycle *first, cycle *last)
-{
-    const char *const dots = strstr(text, "..");
-    char start[LONGEST_ITEM];
-
-    if (!dots) {
-        return parse_cycle(text, first) && parse_cycle(text, last);
-    }
-    snprintf(start, sizeof start, "%.*s", (int)(dots - text), text);
-    return (dots == text || parse_cycle(start, first)) &&
-           (dots[2] == '\0' || parse_cycle(dots + 2, last)) && *first <= *last;
-}
-
 static bool set_cycles(struct event_filter *filter, const struct trace_header *header,
                        const char *text)
 {

@@ -69,13 +69,14 @@ static bool set_choice(const struct option_spec *option, const char *label, cons
 
 static bool add_word(struct word_list *list, const char *word, struct error *error)
 {
-    const char **const words = reallocarray(list->words, list->count + 1, sizeof *words);
+    const char **const words = reallocarray(list->words, list->count + 2, sizeof *words);
 
     if (!words) {
         return FAIL(error, "out of memory");
     }
     list->words = words;
     words[list->count++] = word;
+    words[list->count] = NULL;
     return true;
 }
 
@@ -176,7 +177,40 @@ static bool read_environment(const struct option_spec *options, struct error *er
     for (const struct option_spec *option = options; option->name; option++) {
         const char *const text = option->variable ? getenv(option->variable) : NULL;
 
-        if (text && *text && !set_value(option, option->variable, text, error)) {
+        if (text && *text && option->kind != OPTION_WORDS &&
+            !set_value(option, option->variable, text, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The words lie in one block with the list, and so are freed with it. */
+static bool split_words(struct word_list *list, const char *text, struct error *error)
+{
+    const size_t bytes = strlen(text) + 1;
+    char *rest = NULL;
+
+    list->words = calloc(bytes, sizeof *list->words + 1);
+    if (!list->words) {
+        return FAIL(error, "out of memory");
+    }
+    char *const copy = memcpy(list->words + bytes, text, bytes);
+
+    for (char *word = strtok_r(copy, ";", &rest); word; word = strtok_r(NULL, ";", &rest)) {
+        list->words[list->count++] = word;
+    }
+    return true;
+}
+
+/* These come after the command line, whose words replace them. */
+static bool read_lists_of_environment(const struct option_spec *options, struct error *error)
+{
+    for (const struct option_spec *option = options; option->name; option++) {
+        const char *const text = option->variable ? getenv(option->variable) : NULL;
+
+        if (text && option->kind == OPTION_WORDS && option->words->count == 0 &&
+            !split_words(option->words, text, error)) {
             return false;
         }
     }
@@ -223,8 +257,9 @@ static void print_option(const struct option_spec *option)
         printf("%*s  %s\n", HELP_COLUMN, "", list_choices(option).text);
     }
     if (option->variable) {
-        printf("%*s  or set %s%s\n", HELP_COLUMN, "", option->variable,
-               option->kind == OPTION_FLAG ? "=1" : "");
+        printf("%*s  or set %s%s%s\n", HELP_COLUMN, "", option->variable,
+               option->kind == OPTION_FLAG ? "=1" : "",
+               option->kind == OPTION_WORDS ? ", with ; between several" : "");
     }
 }
 
@@ -258,7 +293,8 @@ enum parse_result options_parse(const struct command_line *line, int argc, char 
             return PARSE_HELPED;
         }
     }
-    if (!read_environment(line->options, &error) || !read_words(line, argc, argv, &error)) {
+    if (!read_environment(line->options, &error) || !read_words(line, argc, argv, &error) ||
+        !read_lists_of_environment(line->options, &error)) {
         cli_say("%s", error.text);
         return PARSE_FAILED;
     }

@@ -20,7 +20,7 @@ enum option_kind {
 
 /* Zero it first, and free `words` in the end. */
 struct word_list {
-    const char **words;
+    const char **words; /* followed by NULL */
     size_t count;
 };
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/file.h"
+#include "sim/cli/engine_options.h"
 #include "sim/cli/replay_report.h"
 #include "sim/cli/timing_options.h"
 #include "sim/cli/trace_input.h"
@@ -12,16 +13,17 @@ static const char USAGE[] =
     "usage: cclosim replay FILE [OPTIONS]\n"
     "\n"
     "Runs a trace again without the program that made it, and checks every event.\n"
-    "With a change of errata, revision, timing or engine, it makes each request after the\n"
-    "completion that it followed, judges the results, and says how each run now goes.\n";
+    "That holds on RTL too, where --wave turns the run into waveforms.\n"
+    "With a change of errata, revision or timing, a plug-in, or --engine model, it makes each\n"
+    "request after the completion that it followed, judges the results, and says how each run\n"
+    "now goes.\n";
 
 static const char EXAMPLES[] =
     "  cclosim replay run.trace\n"
     "  cclosim replay run.trace --until 18204\n"
+    "  cclosim replay run.trace --engine rtl --wave run.fst --wave-cycles 18000..18204\n"
     "  cclosim replay run.trace --without flat-reduce-writes-host-spare --trace fixed.trace\n"
     "  cclosim replay run.trace --profile ideal --set link_megabits_per_second=25000 --json\n";
-
-static const char *const engine_names[] = {"model", NULL};
 
 /* As typed. */
 struct values {
@@ -31,7 +33,7 @@ struct values {
     const char *enact;
     const char *without;
     uint64_t revision;
-    uint64_t engine;
+    struct engine_values engines;
     struct timing_values timing;
     uint64_t json;
 };
@@ -51,7 +53,7 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
                       &values->revision, revision_names),
         profile_option(&values->timing),
         set_option(&values->timing),
-        choice_option("engine", "what simulates the data plane", &values->engine, engine_names),
+        ENGINE_OPTIONS(&values->engines),
         text_option("trace", "FILE", "record the replay itself", &values->copy_path),
         flag_option("json", "report as JSON", &values->json),
         {0},
@@ -60,11 +62,27 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
     return options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
 }
 
-static bool asks_for_change(const struct values *values)
+/* Our own RTL gives the model's very events. `--engine model` is the way to ask for the judge. */
+static bool engines_make_change(const struct values *values, const struct cluster_config *config)
+{
+    bool has_rtl = false;
+
+    for (uint32_t rank = 0; rank < config->ranks; rank++) {
+        const struct engine_setup *const setup = engines_setup(config->engines, rank);
+
+        if (setup->ignores_cycles) {
+            return true;
+        }
+        has_rtl |= setup->kind != ENGINE_MODEL;
+    }
+    return values->engines.engines.count > 0 && !has_rtl;
+}
+
+static bool asks_for_change(const struct values *values, const struct cluster_config *config)
 {
     return values->enact || values->without || values->revision != NOT_GIVEN ||
-           values->engine != NOT_GIVEN || values->timing.profile ||
-           values->timing.assignments.count > 0;
+           values->timing.profile || values->timing.assignments.count > 0 ||
+           engines_make_change(values, config);
 }
 
 static bool change_errata(const struct values *values, struct card_config *card,
@@ -106,19 +124,39 @@ static bool make_plan(const struct values *values, struct trace_reader *reader,
                     values->copy_path);
     }
     plan->copy_path = values->copy_path;
-    plan->mode = asks_for_change(values) ? REPLAY_CHANGED : REPLAY_EXACT;
     return change_errata(values, &plan->config.card, error) &&
            timing_options_apply(&values->timing, &plan->config, error);
+}
+
+static bool plan_engines(const struct values *values, struct replay_plan *plan,
+                         struct engines **engines, struct error *error)
+{
+    if (!engine_options_spare(&values->engines, values->path, error)) {
+        return false;
+    }
+    *engines = engine_options_open(&values->engines, plan->config.ranks, values->copy_path, error);
+    for (uint32_t rank = 0; rank < plan->config.ranks; rank++) {
+        if (engines_kernel(*engines, rank)) {
+            return FAIL(error,
+                        "%s is a kernel, and a replay takes none: what kernels did is in the trace",
+                        module_name(engines_kernel(*engines, rank)));
+        }
+    }
+    plan->config.engines = *engines;
+    plan->mode = asks_for_change(values, &plan->config) ? REPLAY_CHANGED : REPLAY_EXACT;
+    return *engines != NULL;
 }
 
 static enum exit_status replay_and_report(const struct values *values, struct trace_reader *reader)
 {
     struct replay_plan plan;
     struct replay_outcome outcome = {0};
+    struct engines *engines = NULL;
     struct error error;
     enum exit_status status = EXIT_USAGE;
 
-    if (make_plan(values, reader, &plan, &error) && replay(&plan, &outcome, &error)) {
+    if (make_plan(values, reader, &plan, &error) && plan_engines(values, &plan, &engines, &error) &&
+        replay(&plan, &outcome, &error)) {
         const bool is_complete = cli_trace_is_complete(reader);
         const struct replay_report report = {&plan, &outcome, is_complete,
                                              trace_reader_ending(reader, &error) == TRACE_DAMAGED};
@@ -129,12 +167,12 @@ static enum exit_status replay_and_report(const struct values *values, struct tr
         cli_say("%s", error.text);
     }
     replay_outcome_destroy(&outcome);
-    return status;
+    return cli_close_engines(engines, status);
 }
 
 enum exit_status replay_command(int argc, char **argv)
 {
-    struct values values = {.revision = NOT_GIVEN, .engine = NOT_GIVEN};
+    struct values values = {.revision = NOT_GIVEN};
     const enum parse_result parsed = read_values(argc, argv, &values);
     struct trace_reader *const reader = parsed == PARSED ? cli_open_trace(values.path) : NULL;
     enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
@@ -143,5 +181,6 @@ enum exit_status replay_command(int argc, char **argv)
         status = cli_close_trace(reader, replay_and_report(&values, reader));
     }
     free(values.timing.assignments.words);
+    engine_values_destroy(&values.engines);
     return status;
 }

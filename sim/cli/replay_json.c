@@ -1,5 +1,6 @@
 /* The report of `cclosim replay --json`. */
 #include "core/text.h"
+#include "sim/cli/engine_report.h"
 #include "sim/cli/event_json.h"
 #include "sim/cli/replay_report.h"
 #include "traces/describe.h"
@@ -43,7 +44,7 @@ static void write_run(yajl_gen json, const struct replay_report *report,
 {
     struct run_verdict recorded = run->recorded;
 
-    if (report->plan->mode != REPLAY_CHANGED) {
+    if (report->plan->mode != REPLAY_CHANGED && !replay_has_halted(report->outcome, run)) {
         recorded.digest = run->replayed.digest;
         write_verdict(json, report, &recorded, recorded.is_known);
         return;
@@ -94,7 +95,7 @@ static void write_matching(yajl_gen json, const struct replay_report *report)
 {
     const struct difference *const difference = &report->outcome->difference;
 
-    json_boolean(json, "matches", !difference->what);
+    json_boolean(json, "matches", !difference->what && !report->outcome->is_halted);
     if (difference->what) {
         json_object(json, "difference");
         json_number(json, "event", report->outcome->events + 1);
@@ -175,6 +176,7 @@ void replay_print_json(const struct replay_report *report)
         write_matching(json, report);
     }
     write_runs(json, report);
+    json_engines(json, report->plan->config.engines, report->plan->config.ranks);
     if (report->outcome->has_stopped) {
         write_stop(json, report);
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "sim/cli/engine_report.h"
 #include "traces/describe.h"
 
 enum {
@@ -29,7 +30,7 @@ bool replay_is_ok(const struct replay_report *report)
             return false;
         }
     }
-    return !outcome->difference.what;
+    return !outcome->difference.what && !outcome->is_halted;
 }
 
 struct error replay_describe_reply(const struct changed_reply *reply)
@@ -124,6 +125,22 @@ static void print_extent(const struct replay_report *report, const struct run_ve
     }
 }
 
+static void print_indented(const char *text)
+{
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+
+        printf("  %.*s\n", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+}
+
+static void print_halt(const struct replayed_run *run)
+{
+    printf("run %" PRIu64 " fails, as the cards halt\n", run->number);
+    print_indented(run->replayed.cause);
+}
+
 static void print_exact(const struct replay_report *report)
 {
     const struct replay_outcome *const outcome = report->outcome;
@@ -131,6 +148,13 @@ static void print_exact(const struct replay_report *report)
 
     if (outcome->difference.what) {
         print_difference(report);
+    } else if (outcome->is_halted) {
+        printf("the first %s events match\n", grouped(outcome->events).text);
+    }
+    if (outcome->is_halted) {
+        print_halt(&outcome->runs.items[outcome->runs.count - 1]);
+    }
+    if (!replay_is_ok(report)) {
         return;
     }
     printf("all %s events match%s\n", grouped(outcome->events).text,
@@ -150,16 +174,6 @@ static void print_exact(const struct replay_report *report)
             }
             printf("; digest %s\n", hex_digest(run->replayed.digest).text);
         }
-    }
-}
-
-static void print_indented(const char *text)
-{
-    while (*text) {
-        const size_t length = strcspn(text, "\n");
-
-        printf("  %.*s\n", (int)length, text);
-        text += length + (text[length] != '\0');
     }
 }
 
@@ -253,7 +267,11 @@ static void print_changed(const struct replay_report *report)
     for (size_t index = 0; index < outcome->runs.count; index++) {
         const struct replayed_run *const run = &outcome->runs.items[index];
 
-        print_run(report, run, index + 1 == outcome->runs.count && !run->replayed.has_digest);
+        if (replay_has_halted(outcome, run)) {
+            print_halt(run);
+        } else {
+            print_run(report, run, index + 1 == outcome->runs.count && !run->replayed.has_digest);
+        }
     }
     printf("%s call%s judged, and %s not\n", grouped(outcome->judged_calls).text,
            outcome->judged_calls == 1 ? " was" : "s were", grouped(outcome->unjudged_calls).text);
@@ -284,9 +302,12 @@ static void print_stop(const struct replay_report *report)
 void replay_print_text(const struct replay_report *report)
 {
     (report->plan->mode == REPLAY_CHANGED ? print_changed : print_exact)(report);
+    print_engines(report->plan->config.engines, report->plan->config.ranks,
+                  report->outcome->is_halted);
     if (report->outcome->has_stopped) {
         print_stop(report);
-    } else if (report->plan->until != NEVER && !report->outcome->difference.what) {
+    } else if (report->plan->until != NEVER && !report->outcome->difference.what &&
+               !report->outcome->is_halted) {
         printf("the replay is over by the end of cycle %s\n", grouped(report->plan->until).text);
     }
 }

@@ -11,8 +11,14 @@ struct replay_report {
     bool is_damaged;
 };
 
-/* Whether an exact replay matches, or all runs of a changed one are right. */
+/* Whether an exact replay matches, or all runs of a changed one are right, with no halt. */
 bool replay_is_ok(const struct replay_report *report);
+
+static inline bool replay_has_halted(const struct replay_outcome *outcome,
+                                     const struct replayed_run *run)
+{
+    return outcome->is_halted && run == &outcome->runs.items[outcome->runs.count - 1];
+}
 
 struct error replay_describe_reply(const struct changed_reply *reply);
 

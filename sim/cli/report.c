@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/text.h"
+#include "sim/cli/engine_report.h"
 #include "traces/describe.h"
 
 enum {
@@ -57,7 +58,7 @@ static void print_heading(const struct report *report, uint32_t run)
         return;
     }
     print_operation(plan_call(plan), plan->cluster.ranks);
-    if (report->run_count > 1) {
+    if (plan_run_count(plan) > 1) {
         printf(", run %u", run + 1);
     }
 }
@@ -173,6 +174,7 @@ void report_print_text(const struct report *report)
         printf("  packets  %s data, %s ack\n", grouped(outcome->packets.data).text,
                grouped(outcome->packets.ack).text);
         printf("  digest   %s\n", hex_digest(outcome->digest).text);
+        print_engines(report->plan->engines, outcome->ranks, outcome->is_halted);
         for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {
             print_traffic(outcome, rank);
         }

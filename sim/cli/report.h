@@ -7,7 +7,7 @@
 struct report {
     const struct run_plan *plan;
     const struct outcome *runs;
-    uint32_t run_count;
+    uint32_t run_count; /* fewer than planned after a halt */
 };
 
 /* Whether the run went well or as its scenario expects, and met nothing that it was to fail on. */

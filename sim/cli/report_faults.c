@@ -15,7 +15,7 @@ static struct short_text label_of(const struct report *report, uint32_t run)
 {
     struct short_text label = {""};
 
-    if (report->run_count > 1) {
+    if (plan_run_count(report->plan) > 1) {
         snprintf(label.text, sizeof label.text, "run %u: ", run + 1);
     }
     return label;
@@ -126,7 +126,7 @@ static void say_run(const struct report *report, uint32_t run)
         fprintf(stderr, "  to see the state: cclosim state %s --run %u\n", plan->trace_path,
                 run + 1);
     }
-    if (plan->scenario_path) {
+    if (plan->scenario_path && !outcome->is_halted) {
         say_missed_outcome(plan->scenario_path, &plan_run(plan, run)->expected, outcome,
                            label.text);
         say_missed_values(plan->scenario_path, outcome, label.text);

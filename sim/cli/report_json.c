@@ -1,5 +1,6 @@
 /* The report of `cclosim run` as JSON. docs/run.md lists its keys. */
 #include "core/text.h"
+#include "sim/cli/engine_report.h"
 #include "sim/cli/fault_json.h"
 #include "sim/cli/report.h"
 #include "sim/element.h"
@@ -144,7 +145,8 @@ void report_print_json(const struct report *report)
 
     json_boolean(json, "ok", report_is_ok(report));
     write_run(json, report, report->run_count - 1);
-    if (report->run_count > 1 || report->plan->scenario_path) {
+    json_engines(json, report->plan->engines, report->plan->cluster.ranks);
+    if (plan_run_count(report->plan) > 1 || report->plan->scenario_path) {
         json_array(json, "runs");
         for (uint32_t run = 0; run < report->run_count; run++) {
             json_object(json, NULL);

@@ -3,7 +3,7 @@
 
 #include "core/file.h"
 #include "core/text.h"
-#include "sim/cli/cli.h"
+#include "sim/cli/engine_options.h"
 #include "sim/cli/report.h"
 #include "sim/recording.h"
 #include "sim/run/runner.h"
@@ -43,7 +43,7 @@ static bool write_output(const struct run_plan *plan, const struct outcome *outc
 static enum exit_status run_and_report(const struct run_plan *plan, struct testbed *testbed,
                                        struct outcome *runs)
 {
-    const struct report report = {plan, runs, plan_run_count(plan)};
+    struct report report = {plan, runs, plan_run_count(plan)};
     struct error error;
 
     for (uint32_t run = 0; run < report.run_count; run++) {
@@ -52,6 +52,9 @@ static enum exit_status run_and_report(const struct run_plan *plan, struct testb
             return EXIT_FAILED;
         }
         apply_strictness(&plan->strictness, &runs[run]);
+        if (runs[run].is_halted) {
+            report.run_count = run + 1;
+        }
     }
     if (plan->json) {
         report_print_json(&report);
@@ -123,6 +126,7 @@ enum exit_status run_command(int argc, char **argv)
     if (parsed == PARSED) {
         status = carry_out(&plan);
     }
+    status = cli_close_engines(plan.engines, status);
     run_plan_destroy(&plan);
     return status;
 }

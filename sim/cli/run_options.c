@@ -8,6 +8,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/timing_options.h"
 
@@ -31,7 +32,9 @@ static const char EXAMPLES[] =
     "  cclosim run bcast --ranks 5 --root 2 --wire-dtype float16 --traffic\n"
     "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n"
     "  cclosim run reduce_scatter --func max --input table.csv --output result.csv\n"
-    "  cclosim run examples/second-run.yaml --trace run.trace\n";
+    "  cclosim run examples/second-run.yaml --trace run.trace\n"
+    "  cclosim run allreduce --ranks 64 --engine rtl:5 --wave rank5.fst\n"
+    "  cclosim run reduce --engine lockstep --plugin ./my_reducer.so\n";
 
 /* What a scenario says for itself. */
 static const char *const OPTIONS_OF_ONE_OPERATION[] = {
@@ -53,7 +56,6 @@ static const char *const OPTIONS_OF_ONE_OPERATION[] = {
 };
 
 static const char *const topology_names[] = {"star", NULL};
-static const char *const engine_names[] = {"model", NULL};
 
 /* As typed. A setting of 0 has not been given. */
 struct values {
@@ -75,7 +77,6 @@ struct values {
     uint64_t runs;
     uint64_t seed;
     uint64_t topology;
-    uint64_t engine;
     uint64_t no_payload;
     uint64_t traffic;
     uint64_t json;
@@ -85,6 +86,7 @@ struct values {
     const char *trace;
     struct errata_values errata;
     struct timing_values timing;
+    struct engine_values engines;
 };
 
 static bool is_given(const struct values *values, const char *option)
@@ -133,7 +135,7 @@ static enum parse_result read_values(struct values *values)
         profile_option(&values->timing),
         set_option(&values->timing),
         choice_option("topology", "the shape of the network", &values->topology, topology_names),
-        choice_option("engine", "what simulates the data plane", &values->engine, engine_names),
+        ENGINE_OPTIONS(&values->engines),
         flag_option("no-payload", "skip the bytes and their check, and keep the timing",
                     &values->no_payload),
         text_option("trace", "FILE", "record every event", &values->trace),
@@ -377,6 +379,20 @@ static bool check_not_read(const struct values *values, const char *written, str
     return !is_read || FAIL(error, "%s is an input, and would be written over", written);
 }
 
+static bool plan_engines(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    if (!engine_options_spare(&values->engines, values->output, error)) {
+        return false;
+    }
+    plan->engines =
+        engine_options_open(&values->engines, plan->cluster.ranks, values->trace, error);
+    plan->cluster.engines = plan->engines;
+    if (values->output && engines_have_loaded(plan->engines, values->output)) {
+        return FAIL(error, "%s is a plug-in, and would be written over", values->output);
+    }
+    return plan->engines != NULL;
+}
+
 static bool make_plan(const struct values *values, struct run_plan *plan, struct error *error)
 {
     plan->repeats = (uint32_t)values->runs;
@@ -384,14 +400,15 @@ static bool make_plan(const struct values *values, struct run_plan *plan, struct
     plan->traffic = values->traffic;
     plan->json = values->json;
     if (!check_not_read(values, values->trace, error) ||
-        !check_not_read(values, values->output, error) || !plan_subject(values, plan, error) ||
-        !plan_errata(values, plan, error)) {
+        !check_not_read(values, values->output, error) ||
+        !check_not_read(values, values->engines.wave, error) ||
+        !plan_subject(values, plan, error) || !plan_errata(values, plan, error)) {
         return false;
     }
     plan->cluster = scenario_cluster(&plan->scenario);
     plan->cluster.card.no_payload = values->no_payload;
     return timing_options_apply(&values->timing, &plan->cluster, error) &&
-           check_memory(plan, error);
+           check_memory(plan, error) && plan_engines(values, plan, error);
 }
 
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan)
@@ -416,6 +433,7 @@ enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan
     }
     free(values.inputs.words);
     free(values.timing.assignments.words);
+    engine_values_destroy(&values.engines);
     return result;
 }
 

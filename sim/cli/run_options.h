@@ -12,6 +12,7 @@ struct run_plan {
     const char *scenario_path; /* NULL for an operation */
     uint32_t repeats;
     struct cluster_config cluster;
+    struct engines *engines; /* those of the cluster */
     struct strictness strictness;
     struct inputs inputs;
 
@@ -22,7 +23,7 @@ struct run_plan {
     bool json;
 };
 
-/* Whatever it returns, end with run_plan_destroy. */
+/* Whatever it returns, end with cli_close_engines and run_plan_destroy. */
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan);
 void run_plan_destroy(struct run_plan *plan);
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/engine_report.h"
 #include "sim/cli/fault_json.h"
 #include "sim/cli/serving.h"
 
@@ -12,13 +13,14 @@ static const char USAGE[] =
     "\n"
     "Hosts a cluster for programs that speak the socket protocol of ACCL's emulator.\n"
     "The cards keep their state from one program to the next. It runs until SIGINT or\n"
-    "SIGTERM, and then exits with 1 if it has failed a stuck call, or has met what\n"
-    "a --fail-on option names.\n";
+    "SIGTERM, and then exits with 1 if it has failed a stuck call, if its RTL has\n"
+    "halted, or if it has met what a --fail-on option names.\n";
 
 static const char EXAMPLES[] =
     "  cclosim serve --ranks 4\n"
     "  cclosim serve --ranks 2 --port 6000 --fail-on-hang --hang-timeout 60\n"
-    "  cclosim serve --trace served.trace --fail-on-errata\n";
+    "  cclosim serve --trace served.trace --fail-on-errata\n"
+    "  cclosim serve --ranks 4 --engine rtl:0 --wave served.fst\n";
 
 struct serve_values {
     struct serving_values serving;
@@ -77,12 +79,14 @@ static void announce(const struct serve_values *values)
 }
 
 static enum exit_status conclude(const struct serve_values *values, const struct server *server,
-                                 bool has_broken)
+                                 const struct engines *engines, bool has_broken)
 {
     const struct server_summary *const summary = server_summary(server);
+    const uint32_t ranks = (uint32_t)values->serving.ranks;
     const uint64_t failed_calls = summary->failed_calls;
     const bool ok = !server_has_failed(server) && !has_broken;
-    const char *const fault = failed_calls > 0 && !has_broken ? "hang" : "error";
+    const char *const fault =
+        failed_calls > 0 && !has_broken && !summary->halt_cause ? "hang" : "error";
 
     if (failed_calls > 0) {
         cli_say("%" PRIu64 " stuck call%s failed", failed_calls, plural(failed_calls));
@@ -92,20 +96,42 @@ static enum exit_status conclude(const struct serve_values *values, const struct
 
         json_boolean(json, "ok", ok);
         json_string(json, "status", ok ? "ok" : fault);
+        if (summary->halt_cause) {
+            json_string(json, "cause", summary->halt_cause);
+        }
         json_number(json, "failed_calls", failed_calls);
         json_string(json, "digest", hex_digest(summary->digest).text);
         json_errata(json, "errata", summary->errata);
         json_findings(json, &summary->findings);
+        json_engines(json, engines, ranks);
         json_end(json);
+    } else {
+        print_engines(engines, ranks, summary->halt_cause != NULL);
     }
     return ok ? EXIT_OK : EXIT_FAILED;
 }
 
-static enum exit_status serve(struct server *server, const struct serve_values *values, int signals)
+/* Returns false if the server could not go on. */
+static bool serve_until_stopped(struct server *server, const struct serve_values *values,
+                                int signals)
 {
     struct pollfd stop = {.fd = signals};
     struct error error;
-    bool is_working = true;
+
+    announce(values);
+    while (!stop.revents) {
+        if (!server_turn(server, &stop, 1, &error)) {
+            cli_say("%s", error.text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static enum exit_status serve(struct server *server, const struct serve_values *values,
+                              const struct engines *engines, int signals)
+{
+    struct error error;
 
     for (uint32_t rank = 0; rank < values->serving.ranks; rank++) {
         if (!server_open_rank(server, rank, !values->no_loopback, &error)) {
@@ -117,49 +143,68 @@ static enum exit_status serve(struct server *server, const struct serve_values *
         cli_say("%s", error.text);
         return EXIT_USAGE;
     }
-    announce(values);
-    while (is_working && !stop.revents) {
-        is_working = server_turn(server, &stop, 1, &error);
-    }
-    if (!is_working) {
-        cli_say("%s", error.text);
-    }
+    /* Cards that have halted as they were made have no client to see off. */
+    const bool is_working =
+        server_is_halted(server) || serve_until_stopped(server, values, signals);
     const bool is_finished = server_finish(server, &error);
 
     if (!is_finished) {
         cli_say("%s", error.text);
     }
-    return conclude(values, server, !is_working || !is_finished);
+    return conclude(values, server, engines, !is_working || !is_finished);
 }
 
-enum exit_status serve_command(int argc, char **argv)
+static enum exit_status host_cluster(struct serve_values *values, struct server_config config,
+                                     int signals)
 {
-    struct serve_values values = {
-        .serving = {.ranks = 2, .port = DEFAULT_PORT, .stack = STACK_RDMA, .log_level = NOTE_INFO},
-    };
-    struct server_config config;
+    struct engines *const engines = serving_open_engines(&values->serving);
+    enum exit_status status = EXIT_FAILED;
     struct error error;
-    const enum parse_result parsed = read_values(argc, argv, &values);
 
-    if (parsed != PARSED || !serving_configure(&values.serving, &config)) {
-        return parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+    if (!engines) {
+        return EXIT_USAGE;
+    }
+    config.engines = engines;
+    config.note = print_note;
+    config.context = &values->serving;
+    struct server *const server = server_create(&config, &error);
+
+    if (server) {
+        status = serve(server, values, engines, signals);
+    } else {
+        cli_say("%s", error.text);
+    }
+    server_destroy(server);
+    return cli_close_engines(engines, status);
+}
+
+static enum exit_status carry_out(struct serve_values *values)
+{
+    struct server_config config;
+
+    if (!serving_configure(&values->serving, &config)) {
+        return EXIT_USAGE;
     }
     const int signals = serving_prepare_process();
 
     if (signals < 0) {
         return EXIT_FAILED;
     }
-    config.note = print_note;
-    config.context = &values.serving;
-    struct server *const server = server_create(&config, &error);
-    enum exit_status status = EXIT_FAILED;
+    const enum exit_status status = host_cluster(values, config, signals);
 
-    if (server) {
-        status = serve(server, &values, signals);
-    } else {
-        cli_say("%s", error.text);
-    }
-    server_destroy(server);
     close(signals);
+    return status;
+}
+
+enum exit_status serve_command(int argc, char **argv)
+{
+    struct serve_values values = {.serving = serving_defaults(2, STACK_RDMA)};
+    const enum parse_result parsed = read_values(argc, argv, &values);
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+
+    if (parsed == PARSED) {
+        status = carry_out(&values);
+    }
+    engine_values_destroy(&values.serving.engines);
     return status;
 }

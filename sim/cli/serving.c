@@ -15,6 +15,17 @@ const char *const stack_names[] = {
     NULL,
 };
 
+struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack)
+{
+    return (struct serving_values){
+        .ranks = ranks,
+        .port = DEFAULT_PORT,
+        .stack = stack,
+        .log_level = NOTE_INFO,
+        .engines = {.reads_environment = true},
+    };
+}
+
 struct option_spec port_option(struct serving_values *values)
 {
     return with_letter('p',
@@ -73,6 +84,18 @@ bool serving_configure(const struct serving_values *values, struct server_config
         return false;
     }
     return true;
+}
+
+struct engines *serving_open_engines(const struct serving_values *values)
+{
+    struct error error;
+    struct engines *const engines =
+        engine_options_open(&values->engines, (uint32_t)values->ranks, values->trace, &error);
+
+    if (!engines) {
+        cli_say("%s", error.text);
+    }
+    return engines;
 }
 
 void serving_mention_stack(enum network_stack stack, uint64_t log_level)

@@ -2,6 +2,7 @@
 #ifndef SIM_CLI_SERVING_H
 #define SIM_CLI_SERVING_H
 
+#include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/server/server.h"
 
@@ -9,7 +10,7 @@ enum {
     DEFAULT_PORT = 5500
 };
 
-/* As typed. */
+/* As typed. Start with serving_defaults, and end with engine_values_destroy. */
 struct serving_values {
     uint64_t ranks;
     uint64_t port;
@@ -19,9 +20,12 @@ struct serving_values {
     uint64_t hang_timeout_ms;
     const char *trace;
     struct errata_values errata;
+    struct engine_values engines;
 };
 
 extern const char *const stack_names[];
+
+struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack);
 
 struct option_spec port_option(struct serving_values *values);
 struct option_spec log_level_option(struct serving_values *values);
@@ -37,10 +41,14 @@ struct option_spec hang_timeout_option(struct serving_values *values);
         with_variable("CCLOSIM_ENACT", enact_option(&(values)->errata)),                           \
         with_variable("CCLOSIM_IGNORE_ERRATA", ignore_errata_option(&(values)->errata)),           \
         with_variable("CCLOSIM_FAIL_ON_ERRATA", fail_on_errata_option(&(values)->errata)),         \
-        with_variable("CCLOSIM_FAIL_ON_FINDINGS", fail_on_findings_option(&(values)->errata))
+        with_variable("CCLOSIM_FAIL_ON_FINDINGS", fail_on_findings_option(&(values)->errata)),     \
+        ENGINE_OPTIONS(&(values)->engines)
 
-/* Fills in all but the note function. Prints any error. */
+/* Fills in all but the note function and the engines. Prints any error. */
 bool serving_configure(const struct serving_values *values, struct server_config *config);
+
+/* Prints any error, and then returns NULL. */
+struct engines *serving_open_engines(const struct serving_values *values);
 
 void serving_mention_stack(enum network_stack stack, uint64_t log_level);
 

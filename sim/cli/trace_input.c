@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-
-#include "core/text.h"
 
 struct trace_reader *cli_open_trace(const char *path)
 {
@@ -44,23 +41,6 @@ enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status s
     }
     trace_reader_close(reader);
     return ending == TRACE_DAMAGED ? EXIT_USAGE : status;
-}
-
-bool parse_cycle(const char *text, cycle *number)
-{
-    struct short_text digits = {""};
-    size_t length = 0;
-
-    if (!strchr(text, ',')) {
-        return parse_size(text, number);
-    }
-    for (const char *next = text; *next && length + 1 < sizeof digits.text; next++) {
-        if (*next != ',') {
-            digits.text[length++] = *next;
-        }
-    }
-    /* Commas anywhere else may mean a list or a fraction. */
-    return parse_size(digits.text, number) && strcmp(grouped(*number).text, text) == 0;
 }
 
 picoseconds end_of_cycle(const struct trace_header *header, cycle number)

@@ -3,6 +3,7 @@
 #define SIM_CLI_TRACE_INPUT_H
 
 #include "sim/cli/cli.h"
+#include "sim/ranges.h"
 #include "traces/reader.h"
 
 /* If it cannot, it says why and returns NULL, which calls for EXIT_USAGE. */
@@ -20,9 +21,6 @@ void cli_read_rest(struct trace_reader *reader);
 
 /* Says if the trace is cut off or damaged. Returns `status`, or EXIT_USAGE if it is damaged. */
 enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status status);
-
-/* Reads a cycle, also as it is printed: 18,204. */
-bool parse_cycle(const char *text, cycle *number);
 
 /* The last picosecond of a cycle, or NEVER if there is none. */
 picoseconds end_of_cycle(const struct trace_header *header, cycle number);

@@ -169,6 +169,8 @@ enum cclo_status testbed_run(struct testbed *testbed, host_program *program, voi
         runtime_run(&cluster->runtime, UINT64_MAX);
         if (cluster->runtime.out_of_memory) {
             testbed->failure = CCLO_NO_MEMORY;
+        } else if (cluster->runtime.is_halted) {
+            testbed->failure = CCLO_HALTED;
         } else if (has_waiting_host(testbed)) {
             testbed->failure = explain_hang(testbed);
         }

@@ -38,8 +38,9 @@ void testbed_destroy(struct testbed *testbed);
 
 /*
  * Runs the program on every host until all have ended and nothing moves, so two of these in a row
- * have a host barrier of 10 us between them. Returns CCLO_OK, CCLO_HANG or CCLO_NO_MEMORY. After a
- * failure, programs still run, so that they can clean up, but their waits fail at once.
+ * have a host barrier of 10 us between them. Returns CCLO_OK, CCLO_HANG, CCLO_NO_MEMORY, or
+ * CCLO_HALTED, whose cause is in the cluster's runtime. After a failure, programs still run, so
+ * that they can clean up, but their waits fail at once.
  */
 enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument);
 

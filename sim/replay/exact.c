@@ -102,7 +102,8 @@ static void play(struct checker *checker)
     while (stage_goes_on(stage) && peek(checker)) {
         if (trace_schemas[checker->next->kind].is_request) {
             repeat_request(checker);
-        } else if (!stage_step(stage) && !stage->has_failed && !stage->outcome->difference.what) {
+        } else if (!stage_step(stage) && !stage->has_failed && !stage->outcome->difference.what &&
+                   !stage->cluster->runtime.is_halted) {
             stage->outcome->has_stopped = checker->next->time > stage->last_time;
             if (!stage->outcome->has_stopped) {
                 differ(checker, NULL, "kind");

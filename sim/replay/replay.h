@@ -23,7 +23,7 @@ struct replay_plan {
     const char *path;
     enum recorded_hosts hosts;
     struct cluster_config recorded;
-    struct cluster_config config; /* only a changed replay's may differ */
+    struct cluster_config config; /* but for the engines, only a changed replay's may differ */
     enum replay_mode mode;
     cycle until;           /* the last that is simulated, or NEVER */
     const char *copy_path; /* where to record the replay, or NULL */
@@ -96,6 +96,7 @@ struct replay_outcome {
     ARRAY_OF(struct replayed_run) runs;
     struct difference difference;
 
+    bool is_halted;   /* by an engine or a plug-in; the last run has the cause */
     bool has_stopped; /* at `until`, before the end of the trace */
     ARRAY_OF(struct call_under_way) under_way;
 

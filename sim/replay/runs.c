@@ -84,6 +84,16 @@ void runs_add_wrong(struct stage *stage, const struct wrong_result *wrong)
     fail(stage, run, TRACE_STATUS_WRONG, strdup(cause.text));
 }
 
+void runs_note_halt(struct stage *stage)
+{
+    struct replayed_run *const run = runs_current(stage);
+
+    if (run) {
+        run->replayed.status = TRACE_STATUS_OK;
+        fail(stage, run, TRACE_STATUS_ERROR, strdup(stage->cluster->runtime.halt_cause.text));
+    }
+}
+
 /* What was wrong must not pass as right merely because the judge has not looked at it. */
 static void keep_doubt(struct stage *stage, struct replayed_run *run)
 {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "sim/access.h"
 #include "sim/recording.h"
 
 enum {
@@ -147,10 +148,24 @@ static void list_calls_under_way(struct stage *stage, uint32_t rank)
     }
 }
 
+/* The verdict makes a copy of the trace whole. What was left half done is not for the judge. */
+static void end_with_halt(struct stage *stage)
+{
+    judge_destroy(stage->judge);
+    stage->judge = NULL;
+    stage->outcome->is_halted = true;
+    stage->outcome->has_stopped = false;
+    runs_note_halt(stage);
+    access_give_verdict(stage->cluster, TRACE_STATUS_ERROR);
+}
+
 bool stage_close(struct stage *stage)
 {
     struct error late_error;
 
+    if (!stage->has_failed && stage->cluster->runtime.is_halted) {
+        end_with_halt(stage);
+    }
     if (stage->cluster && stage->cluster->runtime.out_of_memory) {
         run_out_of_memory(stage);
     }
@@ -179,7 +194,8 @@ bool stage_close(struct stage *stage)
 bool stage_goes_on(const struct stage *stage)
 {
     return !stage->has_failed && !stage->cluster->runtime.out_of_memory &&
-           !stage->outcome->difference.what && !stage->outcome->has_stopped;
+           !stage->cluster->runtime.is_halted && !stage->outcome->difference.what &&
+           !stage->outcome->has_stopped;
 }
 
 bool stage_step(struct stage *stage)

@@ -63,7 +63,7 @@ bool stage_open(struct stage *stage, const struct replay_plan *plan, struct repl
                 struct error *error);
 bool stage_close(struct stage *stage);
 
-/* False after a failure or a difference, or once the replay has got to where it was to stop. */
+/* False after a failure, a halt or a difference, or once the replay is where it was to stop. */
 bool stage_goes_on(const struct stage *stage);
 
 /* Returns false if nothing can move, or the stage does not go on. */
@@ -118,6 +118,9 @@ void runs_see_recorded(struct stage *stage, const struct trace_event *request);
 void runs_see_replayed(struct stage *stage, const struct trace_event *event);
 
 void runs_add_wrong(struct stage *stage, const struct wrong_result *wrong);
+
+/* Makes the current run an error, whatever it was. */
+void runs_note_halt(struct stage *stage);
 
 /* Whether the rank has a call under way that its program waits for. */
 bool runs_is_waiting(const struct stage *stage, uint32_t rank);

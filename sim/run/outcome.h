@@ -51,6 +51,7 @@ struct outcome {
     enum run_status status;
     struct error cause; /* of the first fault */
     char *hang;         /* the explanation, if the run hung */
+    bool is_halted;     /* by an engine or a plug-in; it is an error that no scenario expects */
     uint32_t ranks;
     struct rank_outcome *each;
     picoseconds time; /* of the last call: from its first start to its last end */
@@ -64,7 +65,7 @@ struct outcome {
 
     /*
      * One for each expected value, in order, but for results if there is no payload. Steps that the
-     * run did not reach see how it ended.
+     * run did not reach see how it ended, unless it halted.
      */
     ARRAY_OF(struct observation) observations;
 };

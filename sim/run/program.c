@@ -2,7 +2,7 @@
 #include "core/random.h"
 #include "sim/run/trial.h"
 
-/* A hang or a lack of memory is the testbed's to report. */
+/* A hang, a halt or a lack of memory is the testbed's to report. */
 static void note_status(struct trial *trial, const struct host *host, enum cclo_status status)
 {
     const uint32_t rank = host->device.rank;

@@ -7,9 +7,14 @@
 #include "sim/access.h"
 #include "sim/run/trial.h"
 
+static bool is_halted(const struct trial *trial)
+{
+    return trial->testbed->cluster->runtime.is_halted;
+}
+
 static bool can_go_on(const struct trial *trial)
 {
-    return trial->testbed->failure == CCLO_OK && !trial->has_stopped;
+    return trial->testbed->failure == CCLO_OK && !trial->has_stopped && !is_halted(trial);
 }
 
 static void note_out_of_memory(struct trial *trial, bool has_memory)
@@ -73,6 +78,14 @@ static void prepare(struct trial *trial, uint32_t first)
     run_phase(trial, program_prepare, first, end_of(trial->job, first, keeps_driver));
 }
 
+static void reprogram(struct trial *trial, uint32_t rank)
+{
+    host_drop_abandoned_calls(&trial->testbed->hosts[rank]);
+    if (!is_halted(trial)) {
+        access_reprogram(trial->testbed->cluster, rank);
+    }
+}
+
 static void restart(struct trial *trial, uint32_t step)
 {
     run_phase(trial, program_restart, step, step + 1);
@@ -81,8 +94,7 @@ static void restart(struct trial *trial, uint32_t step)
     }
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
         if (part_of(trial, step, rank)->is_taken) {
-            host_drop_abandoned_calls(&trial->testbed->hosts[rank]);
-            access_reprogram(trial->testbed->cluster, rank);
+            reprogram(trial, rank);
         }
     }
 }
@@ -90,7 +102,7 @@ static void restart(struct trial *trial, uint32_t step)
 static void make_calls(struct trial *trial, uint32_t first, uint32_t end)
 {
     run_phase(trial, program_take_steps, first, end);
-    for (uint32_t step = first; trial->has_payload && step < end; step++) {
+    for (uint32_t step = first; trial->has_payload && !is_halted(trial) && step < end; step++) {
         if (trial->job->steps[step].kind == STEP_CALL) {
             check_results(trial, step);
         }
@@ -129,7 +141,7 @@ static void take_steps(struct trial *trial)
         }
         step = can_go_on(trial) ? take_stretch(trial, step) : step;
     } while (step < job->step_count && can_go_on(trial));
-    for (; step < job->step_count; step++) {
+    for (; step < job->step_count && !is_halted(trial); step++) {
         note_out_of_memory(trial, observe(trial, step));
     }
 }
@@ -183,6 +195,16 @@ static struct packet_counts counted_since(struct packet_counts before, const str
     };
 }
 
+/* A halt outranks all else, since the hardware cannot be trusted. */
+static void note_halt(struct trial *trial)
+{
+    struct outcome *const outcome = trial->outcome;
+
+    outcome->is_halted = true;
+    outcome->status = RUN_ERROR;
+    outcome->cause = trial->testbed->cluster->runtime.halt_cause;
+}
+
 /* Some findings come only with the closing reset, so this is last. */
 static void conclude(struct trial *trial)
 {
@@ -195,6 +217,9 @@ static void conclude(struct trial *trial)
     testbed->errata = 0;
     if (outcome->findings.kept.count > 0 && !trial->job->tolerates_findings) {
         outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
+    }
+    if (is_halted(trial)) {
+        note_halt(trial);
     }
     outcome->digest = access_give_verdict(testbed->cluster, (enum trace_status)outcome->status);
     testbed_recover(testbed);

@@ -64,7 +64,8 @@ struct cluster_config scenario_cluster(const struct scenario *scenario)
 
 bool scenario_run_is_met(const struct scenario_run *run, const struct outcome *outcome)
 {
-    if (outcome->status != run->expected.status || (run->expected.errata & ~outcome->errata)) {
+    if (outcome->is_halted || outcome->status != run->expected.status ||
+        (run->expected.errata & ~outcome->errata)) {
         return false;
     }
     for (uint32_t monitor = 0; monitor < MONITOR_COUNT; monitor++) {

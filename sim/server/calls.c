@@ -54,7 +54,9 @@ static void advance_controller(struct station *station, uint32_t controller)
         access_add_timing(cluster, station->rank, ending->number, ending->time);
         ending->number = 0;
     }
-    if (call_queue_advance(queue)) {
+    if (server_is_halted(station->server)) {
+        halt_fail_calls(station, queue);
+    } else if (call_queue_advance(queue)) {
         access_start_call(cluster, station->rank, controller, &queue->running,
                           driver_skips_count(station->server->config.enacted, &queue->running));
     }

@@ -96,7 +96,7 @@ bool server_has_failed(const struct server *server)
 {
     const struct server_summary *const summary = &server->summary;
 
-    return summary->failed_calls > 0 ||
+    return summary->halt_cause || summary->failed_calls > 0 ||
            strictness_fails(&server->config.strictness, summary->errata, summary->findings.total);
 }
 
@@ -132,14 +132,26 @@ void log_tend_trace(struct server *server)
     }
 }
 
+void log_give_verdict(struct server *server, enum trace_status status)
+{
+    server->summary.digest = access_give_verdict(server->cluster, status);
+    server->cluster->runtime.tracer = NULL;
+    server->flushed = 0;
+    server->next_flush = NEVER;
+    if (server->trace) {
+        trace_writer_flush(server->trace);
+    }
+}
+
 bool server_finish(struct server *server, struct error *error)
 {
     struct trace_writer *const trace = server->trace;
     const bool has_hung = server->summary.failed_calls > 0;
 
-    server->summary.digest =
-        access_give_verdict(server->cluster, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
-    server->cluster->runtime.tracer = NULL;
+    halt_check(server);
+    if (!server_is_halted(server)) {
+        log_give_verdict(server, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
+    }
     server->trace = NULL;
     return !trace || trace_writer_close(trace, error);
 }

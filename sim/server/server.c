@@ -25,6 +25,7 @@ struct server *server_create(const struct server_config *config, struct error *e
     cluster.card.numbers_own_block = true;
     cluster.card.revision = config->revision;
     cluster.card.enacted = config->enacted;
+    cluster.engines = config->engines;
     server->config = *config;
     server->observer = log_observer();
     server->program = 1;
@@ -71,7 +72,7 @@ static void renew_card(struct station *station)
     struct runtime *const runtime = &station->server->cluster->runtime;
 
     while (controllers_are_busy(&station->card->controllers)) {
-        if (runtime->out_of_memory) {
+        if (runtime->out_of_memory || runtime->is_halted) {
             return;
         }
         station_fail_calls(station);
@@ -105,6 +106,11 @@ void server_close_rank(struct server *server, uint32_t rank)
     }
 }
 
+bool server_is_halted(const struct server *server)
+{
+    return server->cluster->runtime.is_halted;
+}
+
 static wall_ns read_wall_clock(void)
 {
     struct timespec time;
@@ -113,12 +119,20 @@ static wall_ns read_wall_clock(void)
     return (wall_ns)time.tv_sec * 1000 * NS_PER_MS + (wall_ns)time.tv_nsec;
 }
 
+static bool has_work(const struct server *server)
+{
+    if (server_is_halted(server)) {
+        return !server->summary.halt_cause; /* it has yet to be told */
+    }
+    return !scheduler_is_idle(&server->cluster->runtime.scheduler);
+}
+
 /* -1 is until something happens. */
 static long sleep_ms(const struct server *server)
 {
     wall_ns deadline = min64(server->next_watch, server->next_flush);
 
-    if (!scheduler_is_idle(&server->cluster->runtime.scheduler)) {
+    if (has_work(server)) {
         return 0;
     }
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
@@ -189,10 +203,13 @@ bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched
     server->now = read_wall_clock();
     serve_input(server);
     runtime_run(runtime, EVENTS_PER_TURN);
+    halt_check(server);
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
         calls_advance(&server->stations[rank]);
     }
-    if (scheduler_is_idle(&runtime->scheduler)) {
+    if (runtime->is_halted) {
+        server->next_watch = NEVER;
+    } else if (scheduler_is_idle(&runtime->scheduler)) {
         watchdog_check(server);
     }
     log_tend_trace(server);

@@ -28,6 +28,8 @@ enum note_level {
     NOTE_VERBOSE = 4,
 };
 
+struct engines;
+
 struct server_config {
     uint32_t ranks;
     uint32_t port;
@@ -37,6 +39,7 @@ struct server_config {
     enum revision revision;
     errata_set enacted;
     struct strictness strictness;
+    const struct engines *engines; /* or NULL; they must outlive the server */
 
     /* Gets what the server has to say, about one rank or EVERY_RANK, with no final newline. */
     void (*note)(void *context, enum note_level level, uint32_t rank, const char *text);
@@ -62,6 +65,9 @@ void server_close_rank(struct server *server, uint32_t rank);
 bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
                  struct error *error);
 
+/* Whether the cards have halted, which they can do even as they are made. */
+bool server_is_halted(const struct server *server);
+
 /* Adds to the rules for what fails. The shorter of two timeouts holds. */
 void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms,
                     const struct strictness *strictness);
@@ -74,12 +80,14 @@ struct server_summary {
     uint64_t failed_calls; /* for being stuck */
     errata_set errata;
     struct findings findings;
-    uint64_t digest; /* once it has finished */
+    const char *halt_cause; /* NULL unless the cards have halted, after which every call fails */
+    uint64_t digest;        /* once it has finished */
 };
 
 const struct server_summary *server_summary(const struct server *server);
 
-/* Whether it has failed a stuck call, or met an erratum or a finding that it was to fail on. */
+/* Whether it has halted, failed a stuck call, or met an erratum or finding that it was to fail on.
+ */
 bool server_has_failed(const struct server *server);
 
 /* Completes the digest and the trace. Returns false if the trace could not all be written. */

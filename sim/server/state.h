@@ -107,6 +107,13 @@ struct card_observer log_observer(void);
 /* Call it after each turn. It sets `next_flush`. */
 void log_tend_trace(struct server *server);
 
+/* Completes the digest. Nothing is traced from then on. */
+void log_give_verdict(struct server *server, enum trace_status status);
+
+/* halt.c. Tells of a halt, once. */
+void halt_check(struct server *server);
+void halt_fail_calls(struct station *station, struct call_queue *queue);
+
 /* station.c */
 bool station_open(struct station *station, bool loopback, struct error *error);
 void station_close(struct station *station);

@@ -134,7 +134,7 @@ static void bad_options_are_refused(void **state)
     assert_contains(process_stderr(replay(path, overwriting, 2)), "would overwrite");
     assert_contains(process_stderr(replay(path, "--set mtu=5", 2)), "the nearest is mtu_bytes");
     assert_contains(process_stderr(replay(path, "--without return-code", 2)), "no erratum");
-    assert_contains(process_stderr(replay(path, "--engine rtl", 2)), "must be model");
+    assert_contains(process_stderr(replay(path, "--engine vhdl", 2)), "must be model, rtl");
     assert_contains(process_stderr(replay(path, "--until soon", 2)), "takes one cycle");
     replay(path, "", 0);
 }

@@ -1,0 +1,133 @@
+#include "sim/cli/engine_options.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "core/file.h"
+
+#define MOST_PATIENCE (1024 * GIB)
+
+struct option_spec engine_option(struct engine_values *values, size_t index)
+{
+    const struct option_spec options[] = {
+        with_variable("CCLOSIM_ENGINE",
+                      words_option("engine", "NAME[:RANKS]",
+                                   "model, rtl, systemc or lockstep; RANKS is like 0,2,5-7 (model)",
+                                   &values->engines)),
+        with_variable("CCLOSIM_PLUGIN",
+                      words_option("plugin", "FILE[:RANKS]",
+                                   "your own data plane, reduction unit or kernel, as a module",
+                                   &values->plugins)),
+        with_variable("CCLOSIM_EXACT_CYCLES",
+                      flag_option("exact-cycles", "compare cycles too, though there is a plug-in",
+                                  &values->exact_cycles)),
+        with_variable("CCLOSIM_PATIENCE",
+                      number_option("patience",
+                                    "RTL that moves no beat for this many cycles has hung (100000)",
+                                    &values->patience, 1, MOST_PATIENCE)),
+        with_variable(
+            "CCLOSIM_WAVE",
+            text_option("wave", "FILE", "write the RTL's signals, as .fst or .vcd", &values->wave)),
+        with_variable("CCLOSIM_WAVE_RANKS",
+                      text_option("wave-ranks", "RANKS", "only of these ranks (all that run RTL)",
+                                  &values->wave_ranks)),
+        with_variable("CCLOSIM_WAVE_CYCLES",
+                      text_option("wave-cycles", "A..B",
+                                  "only in this range; either end may be left out",
+                                  &values->wave_cycles)),
+    };
+
+    assert(index < ARRAY_LENGTH(options));
+    return values->reads_environment ? options[index] : with_variable(NULL, options[index]);
+}
+
+void engine_values_destroy(struct engine_values *values)
+{
+    free(values->engines.words);
+    free(values->plugins.words);
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return XXH64(text ? text : "", text ? strlen(text) : 0, hash);
+}
+
+static uint64_t hash_words(uint64_t hash, const struct word_list *list)
+{
+    for (size_t index = 0; index < list->count; index++) {
+        hash = hash_text(hash, list->words[index]);
+    }
+    return hash_text(hash, NULL);
+}
+
+uint64_t engine_values_hash(const struct engine_values *values)
+{
+    uint64_t hash = 2 * values->patience + values->exact_cycles;
+
+    hash = hash_words(hash, &values->engines);
+    hash = hash_words(hash, &values->plugins);
+    hash = hash_text(hash, values->wave);
+    hash = hash_text(hash, values->wave_ranks);
+    return hash_text(hash, values->wave_cycles);
+}
+
+static const char *name_in_folder(const char *path)
+{
+    const char *const slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+static bool is_same_place(const char *a, const char *b)
+{
+    char a_folder[PATH_MAX];
+    char b_folder[PATH_MAX];
+
+    snprintf(a_folder, sizeof a_folder, "%.*s.", (int)(name_in_folder(a) - a), a);
+    snprintf(b_folder, sizeof b_folder, "%.*s.", (int)(name_in_folder(b) - b), b);
+    return file_is_same(a, b) ||
+           (strcmp(name_in_folder(a), name_in_folder(b)) == 0 && file_is_same(a_folder, b_folder));
+}
+
+bool engine_options_spare(const struct engine_values *values, const char *path, struct error *error)
+{
+    return !values->wave || !path || !is_same_place(values->wave, path) ||
+           FAIL(error, "--wave %s would write over %s", values->wave, path);
+}
+
+struct engines *engine_options_open(const struct engine_values *values, uint32_t ranks,
+                                    const char *trace_path, struct error *error)
+{
+    const struct engine_choices choices = {
+        .engines = values->engines.words,
+        .plugins = values->plugins.words,
+        .exact_cycles = values->exact_cycles,
+        .patience = values->patience,
+        .wave = values->wave,
+        .wave_ranks = values->wave_ranks,
+        .wave_cycles = values->wave_cycles,
+    };
+    struct engines *const engines = engine_options_spare(values, trace_path, error)
+                                        ? engines_open(&choices, ranks, error)
+                                        : NULL;
+
+    if (trace_path && engines_have_loaded(engines, trace_path)) {
+        engines_close(engines, error);
+        error_set(error, "%s is a plug-in, and would be written over", trace_path);
+        return NULL;
+    }
+    return engines;
+}
+
+enum exit_status cli_close_engines(struct engines *engines, enum exit_status status)
+{
+    struct error error;
+
+    if (engines_close(engines, &error)) {
+        return status;
+    }
+    cli_say("%s", error.text);
+    return status == EXIT_OK ? EXIT_USAGE : status;
+}

@@ -1,0 +1,48 @@
+/*
+ * What runs on each rank of one cluster: its engine, users' plug-ins, and whether it is in the
+ * wave.
+ *
+ *     const struct engine_choices choices = {.engines = (const char *[]){"rtl:5", NULL}};
+ *     struct engines *const engines = engines_open(&choices, config.ranks, &error);
+ *
+ *     config.engines = engines;
+ *     ... create the cluster, run it and destroy it ...
+ *     engines_close(engines, &error);
+ */
+#ifndef SIM_ENGINES_H
+#define SIM_ENGINES_H
+
+#include "rtl/engine.h"
+
+/* The texts of the options of the same names. What is left zero is not given. Lists end in NULL. */
+struct engine_choices {
+    const char *const *engines; /* NAME or NAME:RANKS; a later one overrides an earlier */
+    const char *const *plugins; /* FILE or FILE:RANKS; native code, so only the user may name it */
+    bool exact_cycles;
+    cycle patience;
+    const char *wave;
+    const char *wave_ranks;
+    const char *wave_cycles;
+};
+
+struct engines;
+
+/* Loads the modules and opens the wave. Returns NULL on error. */
+struct engines *engines_open(const struct engine_choices *choices, uint32_t ranks,
+                             struct error *error);
+
+/* Writes the wave, once the cluster is gone, and frees all. Safe on NULL. */
+bool engines_close(struct engines *engines, struct error *error);
+
+/* In all that follows, NULL stands for the model on every rank. */
+
+/* Its wave and its patience hold for the rank's kernel too, whatever the engine. */
+const struct engine_setup *engines_setup(const struct engines *engines, uint32_t rank);
+
+/* NULL if the rank has none. */
+const struct module *engines_kernel(const struct engines *engines, uint32_t rank);
+
+/* Whether a plug-in came from this file. */
+bool engines_have_loaded(const struct engines *engines, const char *path);
+
+#endif
