@@ -168,7 +168,7 @@ extern const char *const status_names[];
 struct trace_verdict {
     uint64_t status;
     uint64_t digest;
-    uint64_t is_moving; /* a server was stopped while its cards were at work */
+    uint64_t is_moving; /* the cards had halted, or a server was stopped while they were at work */
 };
 
 /* Cause: the call. */
