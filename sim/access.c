@@ -1,5 +1,6 @@
 #include "sim/access.h"
 
+#include "sim/kernel/kernels.h"
 #include "sim/monitor/monitors.h"
 
 enum {
@@ -146,6 +147,7 @@ void access_start_call(struct cluster *cluster, uint32_t rank, uint32_t controll
     controller_load(controllers, controller, words, skips_count);
     controller_start(controllers, controller,
                      trace_call(cluster, rank, controller, words, skips_count));
+    kernels_note_call(cluster->kernels, rank, controller, words);
 }
 
 void access_add_timing(struct cluster *cluster, uint32_t rank, uint64_t number, picoseconds ended)
@@ -164,6 +166,7 @@ void access_fail_calls(struct cluster *cluster, uint32_t rank)
 {
     trace_bare(cluster, TRACE_FAIL_CALLS, rank);
     card_fail_calls(cluster->cards[rank]);
+    kernels_note_failing(cluster->kernels, rank);
 }
 
 void access_reprogram(struct cluster *cluster, uint32_t rank)
@@ -171,6 +174,7 @@ void access_reprogram(struct cluster *cluster, uint32_t rank)
     trace_bare(cluster, TRACE_REPROGRAM, rank);
     card_reprogram(cluster->cards[rank]);
     monitors_note_reprogram(cluster->monitors, rank);
+    kernels_note_reprogram(cluster->kernels, rank);
 }
 
 void access_hold_packets(struct cluster *cluster, uint32_t rank, picoseconds since)
@@ -217,13 +221,18 @@ void access_note_wrong(struct cluster *cluster, uint32_t rank, event_id call,
         description);
 }
 
-uint64_t access_give_verdict(struct cluster *cluster, enum trace_status status)
+uint64_t access_repeat_verdict(struct cluster *cluster, enum trace_status status, bool was_moving)
 {
     const uint64_t digest = XXH3_64bits_digest(cluster->digest);
 
     TRACE(&cluster->runtime, TRACE_VERDICT, NO_RANK, 0, verdict, status, digest,
-          cluster->runtime.is_halted || !scheduler_is_idle(&cluster->runtime.scheduler));
+          was_moving || !scheduler_is_idle(&cluster->runtime.scheduler));
     XXH3_64bits_reset(cluster->digest);
     monitors_end_run(cluster->monitors);
     return digest;
+}
+
+uint64_t access_give_verdict(struct cluster *cluster, enum trace_status status)
+{
+    return access_repeat_verdict(cluster, status, cluster->runtime.is_halted);
 }

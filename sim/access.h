@@ -58,4 +58,7 @@ void access_note_wrong(struct cluster *cluster, uint32_t rank, event_id call,
 /* Returns the digest, and starts a new one. */
 uint64_t access_give_verdict(struct cluster *cluster, enum trace_status status);
 
+/* For a replay, which lacks the plug-ins that may have been what still moved, or had halted. */
+uint64_t access_repeat_verdict(struct cluster *cluster, enum trace_status status, bool was_moving);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "sim/engines.h"
+#include "sim/kernel/kernels.h"
 #include "sim/monitor/monitors.h"
 
 struct cluster_config cluster_default_config(uint32_t ranks)
@@ -26,7 +27,25 @@ static struct card_config card_config_of(const struct cluster_config *config, ui
     return card;
 }
 
-/* The order here breaks ties in time: the fabric goes first, and then the cards by rank. */
+static bool add_kernel(struct cluster *cluster, uint32_t rank)
+{
+    const struct engine_setup *const engine = engines_setup(cluster->config.engines, rank);
+    const struct kernel_setup setup = {
+        .module = engines_kernel(cluster->config.engines, rank),
+        .wave = engine->wave,
+        .patience = engine->patience,
+    };
+
+    if (!setup.module) {
+        return true;
+    }
+    if (!cluster->kernels) {
+        cluster->kernels = kernels_create(cluster);
+    }
+    return cluster->kernels && kernels_add(cluster->kernels, rank, &setup);
+}
+
+/* The order here breaks ties in time: the fabric, then the cards by rank, then their kernels. */
 static bool build(struct cluster *cluster, const struct cluster_config *config,
                   struct card_observer *observer)
 {
@@ -55,6 +74,11 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
 
         cluster->cards[rank] = card_create(&card, &slot);
         if (!cluster->cards[rank]) {
+            return false;
+        }
+    }
+    for (uint32_t rank = 0; rank < config->ranks; rank++) {
+        if (!add_kernel(cluster, rank)) {
             return false;
         }
     }
@@ -87,6 +111,7 @@ void cluster_destroy(struct cluster *cluster)
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
         card_destroy(cluster->cards[rank]);
     }
+    kernels_destroy(cluster->kernels);
     monitors_destroy(cluster->monitors);
     XXH3_freeState(cluster->digest);
     fabric_destroy(cluster->fabric);

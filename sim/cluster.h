@@ -17,6 +17,7 @@ struct cluster_config {
     const struct engines *engines; /* NULL for the model alone; they must outlive the cluster */
 };
 
+struct kernels;
 struct monitors;
 
 struct cluster {
@@ -25,7 +26,8 @@ struct cluster {
     struct pool pages;
     struct fabric *fabric;
     struct monitors *monitors;
-    XXH3_state_t *digest; /* of what the hosts have read, and of when their calls ended */
+    struct kernels *kernels; /* NULL if no rank has one */
+    XXH3_state_t *digest;    /* of what the hosts have read, and of when their calls ended */
     uint32_t ranks;
     struct card *cards[];
 };

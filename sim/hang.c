@@ -1,6 +1,7 @@
 #include "sim/hang.h"
 
 #include "core/text.h"
+#include "sim/kernel/kernels.h"
 
 enum {
     MOST_RANKS_SHOWN = 32,
@@ -308,6 +309,7 @@ void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out)
     if (hidden > 0) {
         fprintf(out, "  %u more rank%s not shown\n", hidden, plural(hidden));
     }
+    kernels_explain(cluster->kernels, is_awaited, out);
 }
 
 /* Looks for a wait of one card that someone could still end. */
@@ -325,10 +327,11 @@ static bool can_act(const struct hope_finder *finder, uint32_t rank)
     return rank < finder->cluster->ranks && !finder->gone[rank] && !finder->stuck[rank];
 }
 
-/* An outside kernel may only be slow. With loopback, the data must come from another rank. */
+/* An outside kernel may only be slow. Loopback or a plug-in sends nothing until some rank acts. */
 static bool stream_may_fill(const struct hope_finder *finder)
 {
-    if (!finder->cluster->cards[finder->rank]->ports.kernel.loopback) {
+    if (!finder->cluster->cards[finder->rank]->ports.kernel.loopback &&
+        !kernels_has(finder->cluster->kernels, finder->rank)) {
         return !finder->gone[finder->rank];
     }
     for (uint32_t rank = 0; rank < finder->cluster->ranks; rank++) {

@@ -6,3 +6,5 @@ cmake_minimum_required(VERSION 3.20)
 project(cclosim_example_plugins LANGUAGES CXX)
 
 find_package(cclosim REQUIRED)
+
+cclosim_add_plugin(relay KIND kernel TOP relay SOURCES relay.sv PARAMETERS Addend=1)

@@ -127,6 +127,24 @@ static void print_times(const struct outcome *outcome)
     printf(" on a rank\n");
 }
 
+static void print_kernels(const struct outcome *outcome)
+{
+    uint32_t count = 0;
+
+    for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
+        const struct kernel_tally *const tally = &outcome->each[rank].kernel;
+
+        if (tally->name && count++ < MOST_RESULTS_SHOWN) {
+            printf("  kernel   ");
+            print_plainly(tally->name);
+            printf(" on rank %u: %s\n", rank, kernel_tally_describe(tally).text);
+        }
+    }
+    if (count > MOST_RESULTS_SHOWN) {
+        printf("  kernel   and %u more, which --json lists\n", count - MOST_RESULTS_SHOWN);
+    }
+}
+
 static bool is_same_message(const struct sent_message *a, const struct sent_message *b)
 {
     return a->destination == b->destination && a->type == b->type && a->bytes == b->bytes;
@@ -173,6 +191,7 @@ void report_print_text(const struct report *report)
         print_times(outcome);
         printf("  packets  %s data, %s ack\n", grouped(outcome->packets.data).text,
                grouped(outcome->packets.ack).text);
+        print_kernels(outcome);
         printf("  digest   %s\n", hex_digest(outcome->digest).text);
         print_engines(report->plan->engines, outcome->ranks, outcome->is_halted);
         for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {

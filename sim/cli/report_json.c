@@ -52,6 +52,27 @@ static void write_packets(yajl_gen json, const struct packet_counts *packets)
     yajl_gen_map_close(json);
 }
 
+static void write_kernels(yajl_gen json, const struct outcome *outcome)
+{
+    json_array(json, "kernels");
+    for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
+        const struct kernel_tally *const tally = &outcome->each[rank].kernel;
+
+        if (!tally->name) {
+            continue;
+        }
+        json_object(json, NULL);
+        json_number(json, "rank", rank);
+        json_string(json, "plugin", tally->name);
+        json_number(json, "calls", tally->calls);
+        json_number(json, "failed_calls", tally->failed_calls);
+        json_number(json, "beats_in", tally->beats_in);
+        json_number(json, "beats_out", tally->beats_out);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 static void write_results(yajl_gen json, enum cclo_type type, const struct outcome *outcome)
 {
     json_array(json, "results");
@@ -117,6 +138,7 @@ static void write_outcome(yajl_gen json, const struct outcome *outcome)
     json_findings(json, &outcome->findings);
     write_packets(json, &outcome->packets);
     json_number(json, "written_bytes", outcome->written_bytes);
+    write_kernels(json, outcome);
     if (outcome->traffic.sent) {
         write_sent(json, outcome);
         write_sequences(json, "inbound_seq", outcome->traffic.inbound, outcome->ranks);

@@ -1,6 +1,7 @@
 #include "sim/local/host.h"
 
 #include "sim/access.h"
+#include "sim/kernel/kernels.h"
 #include "sim/local/driver.h"
 
 enum {
@@ -92,7 +93,7 @@ static bool find_completion(struct host *host, struct device_completion *complet
 {
     struct controllers *const controllers = &host->card->controllers;
 
-    for (uint32_t slot = 0; slot < CONTROLLER_COUNT; slot++) {
+    for (uint32_t slot = 0; slot < host->device.slots; slot++) {
         const struct call_result *const result = &controllers->each[slot].result;
 
         if (controller_read(controllers, slot, CALL_REG_CONTROL) & CONTROL_DONE) {
@@ -142,7 +143,7 @@ bool host_init(struct host *host, struct cluster *cluster, uint32_t rank)
         .rank = rank,
         .ranks = cluster->ranks,
         .exchange_bytes = card->ports.exchange.bytes,
-        .slots = CONTROLLER_COUNT,
+        .slots = kernels_has(cluster->kernels, rank) ? PLUGIN_CONTROLLER : CONTROLLER_COUNT,
         .peer = peer,
         .read_word = read_word,
         .write_word = write_word,

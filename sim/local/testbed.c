@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "sim/access.h"
 #include "sim/hang.h"
+#include "sim/kernel/kernels.h"
 
 static struct testbed *testbed_of(struct card_observer *observer)
 {
@@ -177,6 +178,18 @@ enum cclo_status testbed_run(struct testbed *testbed, host_program *program, voi
     }
     for (uint32_t rank = 0; testbed->failure != CCLO_OK && rank < cluster->ranks; rank++) {
         host_fail(&testbed->hosts[rank], testbed->failure);
+    }
+    return testbed->failure;
+}
+
+enum cclo_status testbed_check_kernels(struct testbed *testbed)
+{
+    const struct kernels *const kernels = testbed->cluster->kernels;
+
+    for (uint32_t rank = 0; testbed->failure == CCLO_OK && rank < testbed->cluster->ranks; rank++) {
+        if (kernels_is_stuck(kernels, rank) || kernels_is_pushed_back(kernels, rank)) {
+            testbed->failure = explain_hang(testbed);
+        }
     }
     return testbed->failure;
 }

@@ -44,6 +44,12 @@ void testbed_destroy(struct testbed *testbed);
  */
 enum cclo_status testbed_run(struct testbed *testbed, host_program *program, void *argument);
 
+/*
+ * A kernel may wait for what a later program does. Call this when none will come: one that still
+ * waits has hung. Returns as testbed_run does.
+ */
+enum cclo_status testbed_check_kernels(struct testbed *testbed);
+
 /* After a hang, and once the programs have cleaned up: lets new ones run on the same cards. */
 void testbed_recover(struct testbed *testbed);
 

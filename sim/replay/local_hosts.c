@@ -147,6 +147,16 @@ static void play_all_outside(struct player *player, struct cue_queue *cues)
     }
 }
 
+static bool has_blocked_lane(const struct player *player)
+{
+    for (uint32_t rank = 0; rank < player->stage.cluster->ranks; rank++) {
+        if (player->lanes[rank].is_blocked) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `next` is what followed the programs in the recording. */
 static void look_for_hang(struct player *player, const struct trace_event *next)
 {
@@ -156,6 +166,8 @@ static void look_for_hang(struct player *player, const struct trace_event *next)
     if (had_hung) {
         cues_note_ended_calls(stage);
         player->last_host.recorded = next->time;
+    } else if (!has_blocked_lane(player)) {
+        return; /* a call that is under way was so in the recording too, as a kernel's may be */
     }
     /* Where the trace is cut off, a rank may lack the very call that the others wait for. */
     if ((!next && !cues_are_complete(stage)) || !cues_report_hang(stage)) {

@@ -268,7 +268,8 @@ static void dispatch(struct stage *stage, const struct trace_event *request)
                           (const char *)stage->data);
         break;
     case TRACE_VERDICT:
-        access_give_verdict(cluster, (enum trace_status)request->verdict.status);
+        access_repeat_verdict(cluster, (enum trace_status)request->verdict.status,
+                              request->verdict.is_moving);
         break;
     default:
         use_memory(stage, request);

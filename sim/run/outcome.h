@@ -7,6 +7,7 @@
 #include "core/array.h"
 #include "model/errata/errata.h"
 #include "sim/findings.h"
+#include "sim/kernel/kernels.h"
 #include "sim/local/testbed.h"
 #include "sim/run/job.h"
 
@@ -23,6 +24,7 @@ struct rank_outcome {
     bool was_killed; /* by a step */
     void *result;    /* its elements, if the job keeps them */
     uint64_t result_count;
+    struct kernel_tally kernel;
 };
 
 /* Kept if the testbed logs messages. Sequence numbers are at [rank * ranks + peer]. */

@@ -146,6 +146,27 @@ static void take_steps(struct trial *trial)
     }
 }
 
+static void check_kernels(struct trial *trial)
+{
+    if (can_go_on(trial) && testbed_check_kernels(trial->testbed) == CCLO_HANG) {
+        note_hang(trial);
+    }
+}
+
+static void record_kernels(struct trial *trial)
+{
+    struct kernels *const kernels = trial->testbed->cluster->kernels;
+
+    for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+        const struct finding *const failure = kernels_first_failure(kernels, rank);
+
+        if (failure) {
+            outcome_fail(trial->outcome, RUN_ERROR, "%s", finding_describe(failure).text);
+        }
+        trial->outcome->each[rank].kernel = kernels_take_tally(kernels, rank);
+    }
+}
+
 static void record_last_call(struct trial *trial, uint32_t step)
 {
     picoseconds first_start = NEVER;
@@ -236,11 +257,13 @@ static void run_trial(struct trial *trial, uint32_t run)
         access_begin_program(cluster, rank, (uint64_t)run + 1);
     }
     take_steps(trial);
+    check_kernels(trial);
     record_calls(trial);
     outcome->packets = counted_since(before, cluster->fabric);
     outcome->written_bytes = cluster_written_bytes(cluster);
     note_out_of_memory(trial, !trial->testbed->sent || observe_traffic(trial));
     run_phase(trial, program_finish, 0, 0);
+    record_kernels(trial);
     conclude(trial);
 }
 

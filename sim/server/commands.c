@@ -178,6 +178,10 @@ static bool start_call(struct command *command)
         !read_call_words(command, &words)) {
         return false;
     }
+    if (controller == PLUGIN_CONTROLLER && station_has_kernel(command->station)) {
+        return FAIL(&command->error, "controller %d belongs to this rank's kernel plug-in",
+                    PLUGIN_CONTROLLER);
+    }
     if (!calls_start(command->station, (uint32_t)controller, &words, command->envelope.client)) {
         return FAIL(&command->error, "%d calls wait on this controller already", CALL_QUEUE_LIMIT);
     }

@@ -143,6 +143,18 @@ void log_give_verdict(struct server *server, enum trace_status status)
     }
 }
 
+static void note_kernels(struct server *server)
+{
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        const struct kernel_tally tally = kernels_take_tally(server->cluster->kernels, rank);
+
+        if (tally.name) {
+            server_note(server, NOTE_INFO, rank, "kernel %s on rank %u: %s", tally.name, rank,
+                        kernel_tally_describe(&tally).text);
+        }
+    }
+}
+
 bool server_finish(struct server *server, struct error *error)
 {
     struct trace_writer *const trace = server->trace;
@@ -152,6 +164,7 @@ bool server_finish(struct server *server, struct error *error)
     if (!server_is_halted(server)) {
         log_give_verdict(server, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
     }
+    note_kernels(server);
     server->trace = NULL;
     return !trace || trace_writer_close(trace, error);
 }

@@ -3,6 +3,7 @@
 #define SIM_SERVER_STATE_H
 
 #include "sim/access.h"
+#include "sim/kernel/kernels.h"
 #include "sim/server/byte_array.h"
 #include "sim/server/call_queue.h"
 #include "sim/server/server.h"
@@ -61,7 +62,7 @@ struct station {
     void *commands;
     void *monitor;
     void *stream_out;
-    void *stream_in; /* NULL with loopback */
+    void *stream_in; /* NULL with loopback, or a kernel plug-in */
 
     struct connection *connections; /* those that are open */
     uint32_t connection_count;
@@ -97,6 +98,11 @@ struct server {
 
     struct station stations[];
 };
+
+static inline bool station_has_kernel(const struct station *station)
+{
+    return kernels_has(station->server->cluster->kernels, station->rank);
+}
 
 void server_note(const struct server *server, enum note_level level, uint32_t rank,
                  const char *format, ...) PRINTF_LIKE(4);

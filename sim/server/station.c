@@ -115,14 +115,16 @@ static bool open_stream_in(struct station *station, struct error *error)
 
 bool station_open(struct station *station, bool loopback, struct error *error)
 {
+    const bool has_kernel = station_has_kernel(station);
+
     station->is_open = open_stream_out(station, error) &&
-                       (loopback || open_stream_in(station, error)) &&
+                       (loopback || has_kernel || open_stream_in(station, error)) &&
                        open_commands(station, error);
     if (!station->is_open) {
         station_close(station);
         return false;
     }
-    access_set_loopback(station->server->cluster, station->rank, loopback);
+    access_set_loopback(station->server->cluster, station->rank, loopback && !has_kernel);
     return true;
 }
 

@@ -16,7 +16,23 @@ struct survey {
     bool has_deadlock;
 };
 
-/* Returns whether any rank has a call. */
+static bool is_waiting(const struct station *station)
+{
+    return controllers_are_busy(&station->card->controllers) ||
+           kernels_is_stuck(station->server->cluster->kernels, station->rank);
+}
+
+static bool client_has_call(const struct station *station)
+{
+    for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
+        if (station->calls[controller].is_running) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns whether any rank has a call, or a kernel that is stuck. */
 static bool track_quiet(struct server *server)
 {
     bool has_call = false;
@@ -30,7 +46,7 @@ static bool track_quiet(struct server *server)
             station->quiet_since = server->now;
             station->explained = EXPLAINED_NOT_YET;
         }
-        has_call |= controllers_are_busy(&station->card->controllers);
+        has_call |= is_waiting(station);
     }
     return has_call;
 }
@@ -45,11 +61,15 @@ static void take_survey(const struct server *server, struct survey *survey)
         const wall_ns quiet_for = server->now - station->quiet_since;
 
         survey->gone[rank] = programs_has_gone(station);
-        survey->quiet[rank] = has_call && quiet_for >= QUIET_NS;
+        survey->quiet[rank] = is_waiting(station) && quiet_for >= QUIET_NS;
         survey->overdue[rank] = has_call && timeout > 0 && quiet_for >= timeout;
 
-        /* A rank that has only just begun to wait may be about to start another call. */
-        survey->deadlocked[rank] = survey->quiet[rank];
+        /*
+         * A rank that has only just begun to wait may be about to start another call. So may one
+         * where only the kernel waits.
+         */
+        survey->deadlocked[rank] =
+            survey->quiet[rank] && has_call && (client_has_call(station) || survey->gone[rank]);
     }
     survey->has_deadlock =
         hang_keep_deadlocked(server->cluster, survey->gone, survey->deadlocked) > 0;
@@ -99,13 +119,13 @@ static void explain(struct server *server, const struct survey *survey)
 
 static void fail_calls(struct station *station, const char *why)
 {
-    for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
-        const struct call_queue *const queue = &station->calls[controller];
+    for (uint32_t index = 0; index < CONTROLLER_COUNT; index++) {
+        const struct controller *const controller = &station->card->controllers.each[index];
 
-        if (queue->is_running) {
+        if (controller->busy) {
             station->server->summary.failed_calls++;
             server_note(station->server, NOTE_ERROR, station->rank, "rank %u: failing its %s, %s",
-                        station->rank, operation_name(queue->running.operation), why);
+                        station->rank, operation_name(controller->request.words.operation), why);
         }
     }
     station_fail_calls(station);

@@ -11,3 +11,4 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugins examples)
 
 # QUICK compiles a plug-in without optimisation or inner signals in waves, in a fraction of the time.
 cclosim_add_plugin(probe KIND reducer TOP probe SOURCES designs/probe.sv)
+cclosim_add_plugin(puppet_kernel KIND kernel TOP puppet_kernel SOURCES designs/puppet_kernel.sv QUICK)

@@ -24,7 +24,12 @@ void ranks_open(struct ranks *ranks, uint32_t count, struct cclo_settings settin
     struct cluster_config config = cluster_default_config(count);
 
     config.card.kernel_loopback = true;
-    *ranks = (struct ranks){.testbed = testbed_create(&config, true), .settings = settings};
+    ranks_open_on(ranks, testbed_create(&config, true), settings);
+}
+
+void ranks_open_on(struct ranks *ranks, struct testbed *testbed, struct cclo_settings settings)
+{
+    *ranks = (struct ranks){.testbed = testbed, .settings = settings};
     assert_int_equal(testbed_run(ranks->testbed, open_rank, ranks), CCLO_OK);
 }
 

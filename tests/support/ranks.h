@@ -26,6 +26,9 @@ struct ranks {
 
 /* The cards loop their kernel streams back. */
 void ranks_open(struct ranks *ranks, uint32_t count, struct cclo_settings settings);
+
+/* Takes over a testbed that has yet to run. */
+void ranks_open_on(struct ranks *ranks, struct testbed *testbed, struct cclo_settings settings);
 void ranks_close(struct ranks *ranks);
 
 enum cclo_status ranks_run(struct ranks *ranks, void (*program)(struct rank *rank));

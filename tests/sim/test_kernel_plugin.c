@@ -1,0 +1,726 @@
+/* Kernel plug-ins beside in-process hosts, under `run` and under `serve`. */
+#include <string.h>
+
+#include "core/text.h"
+#include "host/internal.h"
+#include "sim/access.h"
+#include "sim/engines.h"
+#include "sim/kernel/kernels.h"
+#include "sim/recording.h"
+#include "tests/support/plugins.h"
+#include "tests/support/process_server.h"
+#include "tests/support/ranks.h"
+#include "tests/support/scratch.h"
+#include "tests/support/traced.h"
+
+enum {
+    PATIENCE = 2000,
+    LANES = 16,
+    LONG_COUNT = 3001, /* several bursts, and a ragged last beat */
+};
+
+/* What a stream id tells tests/rtl/designs/puppet_kernel.sv to do. */
+enum order {
+    ECHO,
+    ECHO_LATE,
+    REFUSE_BEAT,
+    FLOOD,
+    FLOOD_CARELESSLY,
+    CALL,
+    CALL_WITHOUT_LAST,
+    CALL_SHORT,
+    CALL_HALF,
+    CALL_FOREVER,
+    CALL_CARELESSLY,
+    DESCRIBE,
+};
+
+struct beat {
+    uint32_t words[LANES];
+};
+
+/* What the puppet sends back for DESCRIBE and higher ids. */
+struct description {
+    uint32_t dest;
+    uint32_t last;
+    uint64_t keep;
+    uint32_t taken;
+    uint32_t rank;
+    uint32_t ranks;
+    uint32_t comm;
+    uint32_t arith;
+};
+
+static const struct cclo_settings settings = {.max_eager_bytes = 32 * KIB};
+
+/* The cluster of the current test, whose every step is traced. */
+static struct {
+    struct ranks ranks;
+    struct engines *engines;
+    struct cluster *cluster;
+    struct trace_writer *trace;
+} rig;
+
+static void open_rig_on(const char *engine, const char *plugin, uint32_t ranks)
+{
+    const struct engine_choices choices = {
+        .engines = (const char *[]){engine, NULL},
+        .plugins = (const char *[]){plugin_path(plugin), NULL},
+        .patience = PATIENCE,
+    };
+    struct cluster_config config = cluster_default_config(ranks);
+    struct error error;
+
+    rig.engines = engines_open(&choices, ranks, &error);
+    if (!rig.engines) {
+        fail_msg("%s", error.text);
+    }
+    config.engines = rig.engines;
+    config.card.kernel_loopback = true; /* which a kernel turns off */
+    struct testbed *const testbed = testbed_create(&config, false);
+
+    rig.cluster = testbed->cluster;
+    rig.trace = recording_start(rig.cluster, scratch_path("rig.trace"), HOSTS_LOCAL, &error);
+    ranks_open_on(&rig.ranks, testbed, settings);
+}
+
+static void open_puppets(uint32_t ranks)
+{
+    open_rig_on("model", "puppet_kernel", ranks);
+}
+
+/* However the kernels have behaved, the trace replays without them. */
+static void close_rig(void)
+{
+    struct error error;
+
+    access_give_verdict(rig.cluster, rig.ranks.testbed->hang ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
+    rig.cluster->runtime.tracer = NULL;
+    assert_true(trace_writer_close(rig.trace, &error));
+    ranks_close(&rig.ranks);
+    assert_true(engines_close(rig.engines, &error));
+    cclosim_expecting(0, "replay %s", scratch_path("rig.trace"));
+}
+
+static enum cclo_status run_to_end(void (*program)(struct rank *rank))
+{
+    ranks_run(&rig.ranks, program);
+    return testbed_check_kernels(rig.ranks.testbed);
+}
+
+static void assert_runs_clean(void (*program)(struct rank *rank))
+{
+    const struct testbed *const testbed = rig.ranks.testbed;
+
+    if (run_to_end(program) != CCLO_OK) {
+        fail_msg("%s", testbed->hang ? testbed->hang : rig.cluster->runtime.halt_cause.text);
+    }
+    if (testbed->findings.total > 0) {
+        fail_msg("%s", finding_describe(testbed->findings.kept.items).text);
+    }
+}
+
+static void assert_tally(uint32_t rank, const char *expected)
+{
+    const struct kernel_tally tally = kernels_take_tally(rig.cluster->kernels, rank);
+
+    assert_string_equal(kernel_tally_describe(&tally).text, expected);
+}
+
+static void assert_has_found(const char *part)
+{
+    const struct findings *const findings = &rig.ranks.testbed->findings;
+
+    assert_true(findings->kept.count > 0);
+    assert_contains(findings->kept.items[findings->kept.count - 1].what.text, part);
+}
+
+static struct cclo_buffer *stream_of(struct cclo *cclo)
+{
+    struct cclo_buffer *stream = NULL;
+
+    assert_int_equal(cclo_buffer_stream(cclo, CCLO_INT32, &stream), CCLO_OK);
+    return stream;
+}
+
+static struct cclo_buffer *pull(struct rank *rank, uint32_t count)
+{
+    struct cclo_buffer *const result = ramp(rank, count, -100000);
+
+    assert_ok(rank, cclo_copy(rank->cclo, stream_of(rank->cclo), result, count, NULL));
+    return result;
+}
+
+static struct beat pull_beat(struct rank *rank)
+{
+    struct beat beat;
+
+    assert_ok(rank, cclo_buffer_read(pull(rank, LANES), 0, beat.words, LANES));
+    return beat;
+}
+
+static struct description pull_description(struct rank *rank)
+{
+    const struct beat beat = pull_beat(rank);
+    struct description description;
+
+    memcpy(&description, beat.words, sizeof description);
+    return description;
+}
+
+/* Gives an order to the rank's own puppet. It may halt the cluster before the call has ended. */
+static void tell(struct rank *rank, enum order order, struct beat beat)
+{
+    struct cclo_buffer *const buffer = ramp(rank, LANES, 0);
+
+    assert_ok(rank, cclo_buffer_write(buffer, 0, beat.words, LANES));
+    cclo_stream_put(rank->world, buffer, LANES, rank->number, order, NULL);
+}
+
+static struct beat request_for(const struct rank *rank, enum operation operation, uint32_t count,
+                               uint32_t peer)
+{
+    return (struct beat){
+        {operation, count, rank->world->offset, peer, 0, 7, rank->cclo->arith_offsets[CCLO_INT32]}};
+}
+
+static void put_address(uint32_t *words, const struct cclo_buffer *buffer)
+{
+    words[0] = (uint32_t)cclo_buffer_address(buffer);
+    words[1] = (uint32_t)(cclo_buffer_address(buffer) >> 32);
+}
+
+static void relay_twice_round(struct rank *rank)
+{
+    const uint32_t hops = 7;
+
+    if (rank->number == 0) {
+        assert_ok(rank, cclo_stream_put(rank->world, ramp(rank, LONG_COUNT, 5), LONG_COUNT, 0, hops,
+                                        NULL));
+    } else if (rank->number == hops % 3) {
+        /* A call that waited for the stream would keep the kernel's own from the card. */
+        host_sleep(rank->host, 1000000 * PS_PER_NS);
+        assert_ramp(pull(rank, LONG_COUNT), LONG_COUNT, 5 + (int32_t)hops + 1, 1);
+    }
+}
+
+static void relay_on(const char *engine)
+{
+    open_rig_on(engine, "relay", 3);
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        assert_tally(rank, "1 call, 1 beat in, 1 out");
+    }
+    assert_runs_clean(relay_twice_round);
+    close_rig();
+}
+
+static void the_example_relays_data_round_the_ring(void **state)
+{
+    (void)state;
+    relay_on("model");
+}
+
+static void a_kernel_works_beside_rtl_in_lockstep(void **state)
+{
+    (void)state;
+    require_rtl_engine();
+    relay_on("lockstep");
+}
+
+static void echo_from_next_rank(struct rank *rank)
+{
+    assert_ok(rank, cclo_stream_put(rank->world, ramp(rank, LONG_COUNT, 9000 * (int)rank->number),
+                                    LONG_COUNT, 1 - rank->number, ECHO, NULL));
+    assert_ramp(pull(rank, LONG_COUNT), LONG_COUNT, 9000 * (1 - (int)rank->number), 1);
+}
+
+static void data_survives_stalls_and_is_traced_in_bursts(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    assert_runs_clean(echo_from_next_rank);
+    assert_tally(0, "0 calls, 188 beats in, 188 out");
+    close_rig();
+    const char *line = process_stdout(
+        cclosim_expecting(0, "show %s --kind stream-in --rank 0", scratch_path("rig.trace")));
+    uint32_t bursts = 0;
+
+    for (; (line = strstr(line, "stream-in")); line++) {
+        bursts++;
+    }
+    assert_in_range(bursts, 3, 20);
+}
+
+static void look_at_sidebands(struct rank *rank)
+{
+    const uint32_t ids[] = {DESCRIBE, MAX_STREAM_ID};
+
+    /* Rank 0 puts to itself and to rank 1. */
+    for (uint32_t peer = 0; rank->number == 0 && peer < 2; peer++) {
+        assert_ok(rank, cclo_stream_put(rank->world, ramp(rank, 19, 0), 19, peer, ids[peer], NULL));
+    }
+    const struct description first = pull_description(rank);
+    const struct description second = pull_description(rank);
+
+    assert_int_equal(first.dest, ids[rank->number]);
+    assert_int_equal(first.last, 0);
+    assert_int_equal(first.keep, UINT64_MAX);
+    assert_int_equal(second.dest, ids[rank->number]);
+    assert_int_equal(second.last, 1);
+    assert_int_equal(second.keep, 0xfff);
+    assert_int_equal(second.rank, rank->number);
+    assert_int_equal(second.ranks, 2);
+    assert_int_equal(second.comm, rank->world->offset);
+    assert_int_equal(second.arith, rank->cclo->arith_offsets[CCLO_FLOAT32]);
+    assert_int_equal(second.arith + 72, rank->cclo->arith_offsets[CCLO_INT32]);
+}
+
+static void a_kernel_sees_stream_ids_ends_and_arguments(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    assert_runs_clean(look_at_sidebands);
+    close_rig();
+}
+
+static void combine_and_allreduce_by_kernel(struct rank *rank)
+{
+    struct cclo_buffer *const sum = ramp(rank, 100, 0);
+    struct cclo_buffer *const total = ramp(rank, 100, 0);
+    struct beat combine = request_for(rank, OP_COMBINE, 100, 0);
+    struct beat allreduce = request_for(rank, OP_ALLREDUCE, 100, 0);
+
+    put_address(combine.words + 9, ramp(rank, 100, 1000));
+    put_address(combine.words + 11, ramp(rank, 100, (int32_t)rank->number));
+    put_address(combine.words + 13, sum);
+    put_address(allreduce.words + 9, sum);
+    put_address(allreduce.words + 13, total);
+    tell(rank, CALL, combine);
+    tell(rank, CALL_WITHOUT_LAST, allreduce);
+    host_sleep(rank->host, 100000 * PS_PER_NS);
+    assert_int_equal(pull_beat(rank).words[0], 0);
+    assert_int_equal(pull_beat(rank).words[0], 0);
+    assert_ramp(total, 100, 2001, 4);
+}
+
+static void every_word_of_a_call_reaches_the_card(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    assert_runs_clean(combine_and_allreduce_by_kernel);
+    assert_tally(1, "2 calls, 2 beats in, 2 out");
+    close_rig();
+}
+
+static struct cclo_buffer *received;
+
+static void start_recv_by_kernel(struct rank *rank)
+{
+    if (rank->number == 1) {
+        struct beat recv = request_for(rank, OP_RECV, 50, 0);
+
+        received = ramp(rank, 50, 0);
+        put_address(recv.words + 13, received);
+        tell(rank, CALL, recv);
+    }
+}
+
+static void send_beside_three_nops(struct rank *rank)
+{
+    struct cclo_request *requests[3];
+
+    for (size_t index = 0; index < ARRAY_LENGTH(requests); index++) {
+        assert_ok(rank, cclo_nop(rank->cclo, &(struct cclo_options){.request = &requests[index]}));
+    }
+    for (size_t index = 0; index < ARRAY_LENGTH(requests); index++) {
+        assert_ok(rank, cclo_wait(requests[index]));
+    }
+    if (rank->number == 0) {
+        assert_ok(rank, cclo_send(rank->world, ramp(rank, 50, 77), 50, 1, 7, NULL));
+    }
+}
+
+static void a_kernels_call_waits_through_a_host_barrier_and_under_other_timing(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    assert_int_equal(ranks_run(&rig.ranks, start_recv_by_kernel), CCLO_OK);
+    assert_runs_clean(send_beside_three_nops);
+    assert_ramp(received, 50, 77, 1);
+    close_rig();
+    cclosim_expecting(0, "replay %s --set switch_delay_ps=9000000", scratch_path("rig.trace"));
+}
+
+static void call_wrongly(struct rank *rank)
+{
+    tell(rank, CALL, (struct beat){{99}});
+    host_sleep(rank->host, 10000 * PS_PER_NS);
+    const struct beat acknowledge = pull_beat(rank);
+
+    assert_int_equal(acknowledge.words[0], RETURN_NOT_IMPLEMENTED);
+    assert_int_equal(acknowledge.words[1], 0); /* tlast */
+}
+
+static void a_failed_call_is_acknowledged_with_its_code_and_reported(void **state)
+{
+    (void)state;
+    open_puppets(1);
+    assert_int_equal(run_to_end(call_wrongly), CCLO_OK);
+    assert_has_found("kernel puppet_kernel.so: an unknown operation returned 0x4000");
+    assert_tally(0, "1 call (1 failed), 1 beat in, 1 out");
+    close_rig();
+}
+
+static void echo_after_delay(struct rank *rank)
+{
+    struct cclo_buffer *const result = ramp(rank, LANES, 0);
+
+    tell(rank, ECHO_LATE, (struct beat){{*(const uint32_t *)rank->argument}});
+    cclo_copy(rank->cclo, stream_of(rank->cclo), result, LANES, NULL);
+}
+
+static void a_kernel_has_its_patience_and_no_more(void **state)
+{
+    (void)state;
+    open_puppets(1);
+    rig.ranks.argument = &(uint32_t){PATIENCE - 20};
+    assert_runs_clean(echo_after_delay);
+    rig.ranks.argument = &(uint32_t){PATIENCE + 20};
+    assert_int_equal(run_to_end(echo_after_delay), CCLO_HANG);
+    assert_contains(rig.ranks.testbed->hang, "rank 0 waits in copy for data on its kernel stream");
+    assert_contains(rig.ranks.testbed->hang, "kernel puppet_kernel.so on rank 0 has stood still");
+    close_rig();
+}
+
+static void pause_for_a_second(struct rank *rank)
+{
+    host_sleep(rank->host, 1000000000 * PS_PER_NS);
+}
+
+static void an_idle_kernel_costs_neither_events_nor_time(void **state)
+{
+    (void)state;
+    open_rig_on("model", "relay", 2);
+    const struct scheduler *const scheduler = &rig.cluster->runtime.scheduler;
+    const uint64_t events = scheduler->events;
+
+    assert_true(events < PATIENCE);
+    assert_runs_clean(pause_for_a_second);
+    assert_in_range(scheduler->events - events, 1, 10);
+    close_rig();
+}
+
+static void order_nop(struct rank *rank)
+{
+    if (rank->number == 1) {
+        tell(rank, *(const enum order *)rank->argument, (struct beat){{OP_NOP}});
+    }
+}
+
+static void faults_of_the_protocol_halt_the_cluster(void **state)
+{
+    static const struct {
+        enum order order;
+        const char *cause;
+    } faults[] = {
+        {FLOOD_CARELESSLY, "port s_axis_krnl: tdata changed while tvalid waited"},
+        {CALL_CARELESSLY, "port s_axis_call_req: tvalid fell before tready came"},
+        {CALL_SHORT, "port s_axis_call_req: tlast came with word 12 of a call, which has 15"},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(faults); index++) {
+        open_puppets(2);
+        rig.ranks.argument = &faults[index].order;
+        assert_int_equal(run_to_end(order_nop), CCLO_HALTED);
+        const char *const cause = rig.cluster->runtime.halt_cause.text;
+        char start[80];
+
+        snprintf(start, sizeof start, "kernel puppet_kernel.so on rank 1, cycle %s,",
+                 grouped(cluster_cycle(rig.cluster)).text);
+        assert_contains(cause, start);
+        assert_contains(cause, faults[index].cause);
+        close_rig();
+    }
+}
+
+static void a_kernel_that_is_stuck_alone_has_hung(void **state)
+{
+    static const struct {
+        enum order order;
+        const char *explanation;
+    } hangs[] = {
+        {REFUSE_BEAT, "it does not take the 1 beat on m_axis_krnl"},
+        {CALL_HALF, "it has sent 7 of the 15 words of a call"},
+        {FLOOD, "1 beat in, 16,384 out\n    it has more for s_axis_krnl"},
+        {CALL_FOREVER, "it seems to make calls without end"},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(hangs); index++) {
+        open_puppets(2);
+        rig.ranks.argument = &hangs[index].order;
+        assert_int_equal(run_to_end(order_nop), CCLO_HANG);
+        assert_contains(rig.ranks.testbed->hang, "kernel puppet_kernel.so on rank 1");
+        assert_contains(rig.ranks.testbed->hang, hangs[index].explanation);
+        assert_lacks(rig.ranks.testbed->hang, "on rank 0");
+        close_rig();
+    }
+}
+
+static void await_silent_kernel(struct rank *rank)
+{
+    if (rank->number == 0) {
+        cclo_recv(rank->world, ramp(rank, 1, 0), 1, 1, 0, NULL);
+    }
+}
+
+static void a_hang_names_the_kernel_of_a_rank_that_is_waited_for(void **state)
+{
+    (void)state;
+    open_puppets(3);
+    assert_int_equal(run_to_end(await_silent_kernel), CCLO_HANG);
+    assert_contains(rig.ranks.testbed->hang, "kernel puppet_kernel.so on rank 1");
+    assert_lacks(rig.ranks.testbed->hang, "on rank 2");
+    close_rig();
+}
+
+static void drain_flood(struct rank *rank)
+{
+    const uint32_t count = MIB / 2;
+    struct cclo_buffer *result = NULL;
+    uint32_t last_beat[LANES];
+
+    tell(rank, FLOOD, (struct beat){{42}});
+    host_sleep(rank->host, 1000000 * PS_PER_NS);
+    assert_ok(rank, cclo_buffer_create(rank->cclo, CCLO_INT32, count, CCLO_CARD_MEMORY, &result));
+    assert_ok(rank, cclo_copy(rank->cclo, stream_of(rank->cclo), result, count, NULL));
+    assert_ok(rank, cclo_buffer_read(result, count - LANES, last_beat, LANES));
+    assert_int_equal(last_beat[0], 42);
+}
+
+static void a_kernel_that_was_pushed_back_goes_on_when_there_is_room(void **state)
+{
+    (void)state;
+    open_puppets(1);
+    assert_int_equal(ranks_run(&rig.ranks, drain_flood), CCLO_OK);
+    assert_tally(0, "0 calls, 1 beat in, 49,152 out");
+    close_rig();
+}
+
+static void reopen(struct rank *rank)
+{
+    cclo_close(rank->cclo);
+    assert_ok(rank, cclo_open_device(&rank->host->device, &settings, &rank->cclo));
+    rank->world = cclo_world(rank->cclo);
+}
+
+static void leave_data_behind(struct rank *rank)
+{
+    tell(rank, ECHO, (struct beat){{0}});
+    tell(rank, REFUSE_BEAT, (struct beat){{0}});
+}
+
+static void expect_beats_taken(struct rank *rank)
+{
+    tell(rank, DESCRIBE, (struct beat){{0}});
+    const struct description description = pull_description(rank);
+
+    assert_int_equal(description.dest, DESCRIBE);
+    assert_int_equal(description.taken, *(const uint32_t *)rank->argument);
+}
+
+static void only_reprogramming_resets_a_kernel(void **state)
+{
+    (void)state;
+    open_puppets(1);
+    ranks_run(&rig.ranks, leave_data_behind);
+    ranks_run(&rig.ranks, reopen);
+    assert_has_found("a soft reset drops 1 beat that kernel puppet_kernel.so has not taken");
+    rig.ranks.argument = &(uint32_t){1};
+    assert_int_equal(run_to_end(expect_beats_taken), CCLO_OK);
+
+    access_reprogram(rig.cluster, 0);
+    ranks_run(&rig.ranks, reopen);
+    rig.ranks.argument = &(uint32_t){0};
+    assert_int_equal(run_to_end(expect_beats_taken), CCLO_OK);
+    close_rig();
+}
+
+static void a_soft_reset_ends_a_kernels_call(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    ranks_run(&rig.ranks, start_recv_by_kernel);
+    ranks_run(&rig.ranks, reopen);
+    assert_has_found("a soft reset ends the recv of kernel puppet_kernel.so");
+
+    /* It has sent back the acknowledge, which waited until the card was set up again. */
+    assert_tally(1, "1 call, 1 beat in, 1 out");
+    assert_int_equal(rig.cluster->cards[1]->ports.kernel.input.data.bytes, BEAT_BYTES);
+    close_rig();
+}
+
+static void run_reports_what_each_kernel_did(void **state)
+{
+    const char *const relay = plugin_path("relay");
+
+    (void)state;
+    assert_contains(process_stdout(cclosim_expecting(
+                        0, "run allreduce --ranks 3 --fail-on-findings --plugin %s", relay)),
+                    "  kernel   relay.so on rank 2: 1 call, 1 beat in, 1 out\n");
+    assert_contains(
+        process_stdout(cclosim_expecting(0, "run nop --runs 2 --json --plugin %s:1", relay)),
+        "\"kernels\":[{\"rank\":1,\"plugin\":\"relay.so\",\"calls\":1,\"failed_calls\":0,"
+        "\"beats_in\":0,\"beats_out\":1}]");
+}
+
+static void run_fails_with_a_kernel_that_does(void **state)
+{
+    static const struct {
+        uint32_t rank;
+        const char *status;
+        const char *cause;
+    } faults[] = {
+        {4, ": hang", "rank 4 waits in recv for rank 0"},
+        {4, ": hang", "the recv on that rank is its call"},
+        {5, ": error", "kernel puppet_kernel.so: an unknown operation returned 0x4000"},
+        {6, ": error", "port s_axis_call_req: tlast came with word 12"},
+        {7, ": hang", "it has sent 7 of the 15 words"},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(faults); index++) {
+        struct process *const run =
+            cclosim_expecting(1, "run nop --ranks 8 --patience %d --plugin %s:%u", PATIENCE,
+                              plugin_path("puppet_kernel"), faults[index].rank);
+
+        assert_contains(process_stdout(run), faults[index].status);
+        assert_contains(process_stderr(run), faults[index].cause);
+    }
+}
+
+static void the_readers_of_traces_take_a_kernels_requests(void **state)
+{
+    const char *const trace = scratch_path("relay.trace");
+    const char *const slower = scratch_path("slower.trace");
+
+    (void)state;
+    cclosim_expecting(0, "run allreduce --ranks 3 --runs 2 --trace %s --plugin %s", trace,
+                      plugin_path("relay"));
+    cclosim_expecting(0, "replay %s", trace);
+    cclosim_expecting(0, "replay %s --set switch_delay_ps=9000000 --trace %s", trace, slower);
+    cclosim_expecting(0, "replay %s", slower);
+    cclosim_expecting(0, "state %s", trace);
+    cclosim_expecting(0, "explain %s", trace);
+    cclosim_expecting(0, "diff %s %s", trace, trace);
+    assert_contains(process_stdout(cclosim_expecting(0, "show %s --kind stream-out", slower)),
+                    "246");
+}
+
+static struct served serve_with(const char *plugin, const char *options)
+{
+    struct error text;
+
+    error_set(&text, "--plugin %s --trace %s %s", plugin_path(plugin), scratch_path("served.trace"),
+              options);
+    struct served served = served_start(2, text.text);
+
+    served_begin_program(&served, &settings);
+    return served;
+}
+
+static void relay_to_rank_1(struct served *served)
+{
+    struct socket_card *const sender = served->cards[0];
+    struct socket_card *const receiver = served->cards[1];
+    struct cclo_buffer *const result = socket_card_ramp(receiver, 0, LONG_COUNT);
+
+    socket_card_check(sender,
+                      cclo_stream_put(sender->world, socket_card_ramp(sender, 5, LONG_COUNT),
+                                      LONG_COUNT, 0, 1, NULL));
+    socket_card_check(
+        receiver, cclo_copy(receiver->cclo, stream_of(receiver->cclo), result, LONG_COUNT, NULL));
+    assert_holds_ramp(result, 7, LONG_COUNT);
+}
+
+static void outside_programs_use_a_served_kernel(void **state)
+{
+    struct served served = serve_with("relay", "");
+    struct process *const server = served.server;
+
+    (void)state;
+    relay_to_rank_1(&served);
+    served_end_program(&served);
+    served_begin_program(&served, &settings);
+    relay_to_rank_1(&served);
+    socket_send_start(&served.cards[0]->link, PLUGIN_CONTROLLER,
+                      &(struct call_words){.operation = OP_NOP});
+    assert_contains(socket_receive(&served.cards[0]->link), "belongs to this rank's kernel");
+    served_stop(&served, 0);
+    assert_contains(process_stderr(server), "kernel relay.so on rank 1: 2 calls, 378 beats in");
+    cclosim_expecting(0, "replay %s", scratch_path("served.trace"));
+    cclosim_expecting(0, "replay %s --set switch_delay_ps=9000000", scratch_path("served.trace"));
+}
+
+/* Each kernel waits for the other's rank, whose host may only be slow. */
+static void a_server_names_waiting_kernels_and_lets_them_wait(void **state)
+{
+    struct served served = serve_with("puppet_kernel", "--fail-on-hang --patience 2000");
+    struct cclo_buffer *results[2];
+
+    (void)state;
+    for (uint32_t number = 0; number < 2; number++) {
+        struct socket_card *const card = served.cards[number];
+        struct rank rank = {.cclo = card->cclo, .world = card->world, .number = number};
+        struct beat recv = request_for(&rank, OP_RECV, 50, 1 - number);
+
+        results[number] = socket_card_ramp(card, 0, 50);
+        put_address(recv.words + 13, results[number]);
+        tell(&rank, CALL, recv);
+    }
+    process_await_stderr(served.server, "kernel puppet_kernel.so on rank 1 has stood still");
+    assert_contains(process_stderr(served.server), "possible hang");
+    for (uint32_t number = 0; number < 2; number++) {
+        struct socket_card *const card = served.cards[number];
+
+        socket_card_check(
+            card, cclo_send(card->world, socket_card_ramp(card, 77, 50), 50, 1 - number, 7, NULL));
+    }
+    for (uint32_t number = 0; number < 2; number++) {
+        struct rank rank = {.cclo = served.cards[number]->cclo};
+
+        assert_int_equal(pull_beat(&rank).words[0], 0);
+        assert_holds_ramp(results[number], 77, 50);
+    }
+    served_stop(&served, 0);
+    cclosim_expecting(0, "replay %s", scratch_path("served.trace"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PROCESS_TEST(the_example_relays_data_round_the_ring),
+        PROCESS_TEST(a_kernel_works_beside_rtl_in_lockstep),
+        PROCESS_TEST(data_survives_stalls_and_is_traced_in_bursts),
+        PROCESS_TEST(a_kernel_sees_stream_ids_ends_and_arguments),
+        PROCESS_TEST(every_word_of_a_call_reaches_the_card),
+        PROCESS_TEST(a_kernels_call_waits_through_a_host_barrier_and_under_other_timing),
+        PROCESS_TEST(a_failed_call_is_acknowledged_with_its_code_and_reported),
+        PROCESS_TEST(a_kernel_has_its_patience_and_no_more),
+        PROCESS_TEST(an_idle_kernel_costs_neither_events_nor_time),
+        PROCESS_TEST(faults_of_the_protocol_halt_the_cluster),
+        PROCESS_TEST(a_kernel_that_is_stuck_alone_has_hung),
+        PROCESS_TEST(a_hang_names_the_kernel_of_a_rank_that_is_waited_for),
+        PROCESS_TEST(a_kernel_that_was_pushed_back_goes_on_when_there_is_room),
+        PROCESS_TEST(only_reprogramming_resets_a_kernel),
+        PROCESS_TEST(a_soft_reset_ends_a_kernels_call),
+        PROCESS_TEST(run_reports_what_each_kernel_did),
+        PROCESS_TEST(run_fails_with_a_kernel_that_does),
+        PROCESS_TEST(the_readers_of_traces_take_a_kernels_requests),
+        PROCESS_TEST(outside_programs_use_a_served_kernel),
+        PROCESS_TEST(a_server_names_waiting_kernels_and_lets_them_wait),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
