@@ -561,6 +561,42 @@ static void a_soft_reset_ends_a_kernels_call(void **state)
     close_rig();
 }
 
+static void recv_forever_by_kernel(struct rank *rank)
+{
+    if (rank->number == 1) {
+        tell(rank, CALL_FOREVER, request_for(rank, OP_RECV, 1, 0));
+    }
+}
+
+static void make_nop(struct rank *rank)
+{
+    assert_ok(rank, cclo_nop(rank->cclo, NULL));
+}
+
+/* Otherwise a card could never be reprogrammed under a kernel that calls again at once. */
+static void failing_a_cards_calls_holds_the_kernels_next_until_a_host_calls(void **state)
+{
+    (void)state;
+    open_puppets(2);
+    const struct controllers *const controllers = &rig.cluster->cards[1]->controllers;
+
+    ranks_run(&rig.ranks, recv_forever_by_kernel);
+    assert_true(controllers_are_busy(controllers));
+    host_drop_abandoned_calls(&rig.ranks.testbed->hosts[1]);
+    assert_false(controllers_are_busy(controllers));
+    ranks_run(&rig.ranks, make_nop);
+    assert_true(controllers_are_busy(controllers));
+    close_rig();
+}
+
+static void a_kernel_is_told_of_a_world_above_the_fixed_words(void **state)
+{
+    (void)state;
+    assert_contains(process_stdout(cclosim_expecting(0, "run nop --ranks 340 --plugin %s:0,339",
+                                                     plugin_path("relay"))),
+                    "relay.so on rank 0: 1 call, 1 beat in, 1 out");
+}
+
 static void run_reports_what_each_kernel_did(void **state)
 {
     const char *const relay = plugin_path("relay");
@@ -715,6 +751,8 @@ int main(void)
         PROCESS_TEST(a_kernel_that_was_pushed_back_goes_on_when_there_is_room),
         PROCESS_TEST(only_reprogramming_resets_a_kernel),
         PROCESS_TEST(a_soft_reset_ends_a_kernels_call),
+        PROCESS_TEST(failing_a_cards_calls_holds_the_kernels_next_until_a_host_calls),
+        PROCESS_TEST(a_kernel_is_told_of_a_world_above_the_fixed_words),
         PROCESS_TEST(run_reports_what_each_kernel_did),
         PROCESS_TEST(run_fails_with_a_kernel_that_does),
         PROCESS_TEST(the_readers_of_traces_take_a_kernels_requests),
