@@ -28,7 +28,7 @@ if(CCLOSIM_RTL_COVERAGE)
 endif()
 add_builtin(cclo_rtl ${CCLOSIM_HAS_VERILATOR} ${coverage})
 
-if(CCLOSIM_HAS_VERILATOR AND CCLOSIM_HAS_SYSTEMC AND EXISTS ${CCLOSIM_GLUE_DIR}/systemc.cpp)
+if(CCLOSIM_HAS_VERILATOR AND CCLOSIM_HAS_SYSTEMC)
   add_builtin(cclo_systemc TRUE SYSTEMC)
 else()
   add_builtin(cclo_systemc FALSE)

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +16,22 @@ static const char *const kind_names[] = {
     [MODULE_KERNEL] = "kernel",
 };
 
+/* dlopen maps what the header promises, and crashes if it is not there. Sections come last. */
+static bool is_cut_short(const char *path, uint64_t bytes)
+{
+    FILE *const file = fopen(path, "rbe");
+    ElfW(Ehdr) header;
+
+    if (!file) {
+        return false;
+    }
+    const bool is_elf =
+        fread(&header, sizeof header, 1, file) == 1 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+
+    fclose(file);
+    return is_elf && header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > bytes;
+}
+
 static bool open_library(struct module *module, const char *path, struct error *error)
 {
     struct stat status;
@@ -23,6 +41,9 @@ static bool open_library(struct module *module, const char *path, struct error *
     }
     if (!S_ISREG(status.st_mode)) {
         return FAIL(error, "it is not a file");
+    }
+    if (is_cut_short(path, (uint64_t)status.st_size)) {
+        return FAIL(error, "the file is cut short");
     }
     /* dlopen would search for a bare name. */
     char *const full_path = realpath(path, NULL);

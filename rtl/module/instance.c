@@ -1,8 +1,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/sanitizer.h"
 #include "core/text.h"
+#include "rtl/module/guard.h"
+#include "rtl/module/recorder.h"
 #include "rtl/module/wires.h"
+
+#ifdef HAS_ASAN
+#include <sanitizer/lsan_interface.h>
+#define ABANDON(memory) __lsan_ignore_object(memory)
+#else
+#define ABANDON(memory) ((void)(memory))
+#endif
+
+/* Something that runs the design's code. If it fails, the design has written the cause. */
+typedef bool design_step(struct instance *instance);
 
 struct instance {
     const struct module *module;
@@ -16,35 +29,112 @@ struct instance {
     struct wires inputs;
     struct wires outputs;
     uint8_t *clock;
+    struct recorder *recorder; /* or NULL */
 
     cycle now;
+    cycle next;           /* the one that the edge under way begins */
+    cycle recorded_until; /* the first that is not in the wave yet */
+    bool has_run;
     bool is_settled; /* with the clock low, and so ready for an edge */
     bool has_stopped;
 };
 
-static void stop(struct instance *instance, const char *cause)
+struct attempt {
+    struct instance *instance;
+    design_step *step;
+    bool has_succeeded;
+};
+
+static struct error describe_stop(const struct instance *instance, const char *cause)
 {
     const struct module *const module = instance->module;
+    struct error error;
 
-    instance->has_stopped = true;
-    runtime_halt(instance->setup.runtime, "rank %u, cycle %s: the %s %s stopped: %s",
-                 instance->setup.rank, grouped(instance->now).text, module->design->kind,
-                 module->name, cause);
+    error_set(&error, "rank %u, cycle %s: the %s %s stopped: %s", instance->setup.rank,
+              grouped(instance->now).text, module->design->kind, module->name, cause);
+    return error;
 }
 
-static bool connect(struct instance *instance)
+static void stop(struct instance *instance, const char *cause)
+{
+    instance->has_stopped = true;
+    runtime_halt(instance->setup.runtime, "%s", describe_stop(instance, cause).text);
+}
+
+static void take_step(void *argument)
+{
+    struct attempt *const attempt = argument;
+
+    attempt->has_succeeded = attempt->step(attempt->instance);
+}
+
+static struct error locate_fault(void *argument, const char *fault)
+{
+    const struct attempt *const attempt = argument;
+
+    return describe_stop(attempt->instance, fault);
+}
+
+static bool attempt_step(struct instance *instance, design_step *step)
+{
+    struct attempt attempt = {.instance = instance, .step = step};
+    const char *const fault = guard_call(&(struct guarded_call){take_step, locate_fault, &attempt});
+
+    if (fault || !attempt.has_succeeded) {
+        stop(instance, fault ? fault : instance->cause);
+        return false;
+    }
+    return true;
+}
+
+static bool create_design(struct instance *instance)
+{
+    instance->design = instance->module->design->create(&instance->design_setup);
+    return instance->design != NULL;
+}
+
+static bool destroy_design(struct instance *instance)
+{
+    instance->module->design->destroy(instance->design);
+    return true;
+}
+
+static bool evaluate_design(struct instance *instance)
+{
+    const cycle when = *instance->clock ? instance->next : instance->now;
+
+    return instance->module->design->evaluate(instance->design, when * instance->setup.period);
+}
+
+static bool hold_values(struct instance *instance)
+{
+    const cycle first = max64(instance->now, instance->recorded_until);
+
+    instance->recorded_until = max64(first, instance->next);
+    return recorder_hold(instance->recorder, first, instance->next);
+}
+
+static bool connect(struct instance *instance, struct error *error)
 {
     const struct module *const module = instance->module;
     uint8_t *const pins = instance->setup.pins;
 
     instance->clock = module->design->value_of(instance->design, module->bindings.clock_port);
-    return wires_lay(&instance->inputs, module, instance->design, pins, false) &&
-           wires_lay(&instance->outputs, module, instance->design, pins, true);
+    if (!wires_lay(&instance->inputs, module, instance->design, pins, false) ||
+        !wires_lay(&instance->outputs, module, instance->design, pins, true)) {
+        return FAIL(error, "out of memory");
+    }
+    if (instance->setup.wave) {
+        instance->recorder = recorder_open(module, instance->design, &instance->setup, error);
+        return instance->recorder != NULL;
+    }
+    return true;
 }
 
 struct instance *instance_create(const struct module *module, const struct instance_setup *setup)
 {
     struct instance *const instance = calloc(1, sizeof *instance);
+    struct error error;
 
     if (!instance) {
         runtime_halt(setup->runtime, "out of memory");
@@ -59,13 +149,38 @@ struct instance *instance_create(const struct module *module, const struct insta
         .is_traced = setup->wave != NULL,
         .cause = instance->cause,
     };
-    instance->design = module->design->create(&instance->design_setup);
-    if (!instance->design || !connect(instance)) {
-        stop(instance, instance->design ? "out of memory" : instance->cause);
+    if (attempt_step(instance, create_design) && !connect(instance, &error)) {
+        stop(instance, error.text);
+    }
+    if (instance->has_stopped) {
         instance_destroy(instance);
         return NULL;
     }
     return instance;
+}
+
+/* The values stand as they are until the cycle `next`. */
+static void record(struct instance *instance)
+{
+    struct error error;
+
+    if (attempt_step(instance, hold_values) && !recorder_check(instance->recorder, &error)) {
+        stop(instance, error.text);
+    }
+}
+
+static void finish_recording(struct instance *instance)
+{
+    const cycle present = instance->setup.runtime->scheduler.now / instance->setup.period;
+    struct error error;
+
+    if (instance->has_run) {
+        instance->next = max64(instance->now, present) + 1;
+        record(instance);
+    }
+    if (!recorder_close(instance->recorder, &error)) {
+        stop(instance, error.text);
+    }
 }
 
 void instance_destroy(struct instance *instance)
@@ -73,41 +188,46 @@ void instance_destroy(struct instance *instance)
     if (!instance) {
         return;
     }
-    if (instance->design) {
-        instance->module->design->destroy(instance->design);
+    if (instance->recorder) {
+        finish_recording(instance);
+    }
+    if (instance->design && !attempt_step(instance, destroy_design)) {
+        ABANDON(instance->design);
     }
     wires_free(&instance->inputs);
     wires_free(&instance->outputs);
     free(instance);
 }
 
-static void evaluate(struct instance *instance, bool clock, cycle when)
+static void evaluate(struct instance *instance, bool clock)
 {
-    if (instance->has_stopped) {
-        return;
-    }
     *instance->clock = clock;
     instance->is_settled = !clock;
-    if (!instance->module->design->evaluate(instance->design, when * instance->setup.period)) {
-        stop(instance, instance->cause);
-        return;
+    if (attempt_step(instance, evaluate_design)) {
+        instance->has_run = true;
+        wires_carry(&instance->outputs);
     }
-    wires_carry(&instance->outputs);
 }
 
 void instance_settle(struct instance *instance)
 {
     if (!instance->has_stopped) {
         wires_carry(&instance->inputs);
-        evaluate(instance, false, instance->now);
+        evaluate(instance, false);
     }
 }
 
 void instance_tick(struct instance *instance, cycle next)
 {
+    instance->next = next;
     if (!instance->is_settled) {
         instance_settle(instance);
     }
-    evaluate(instance, true, next);
+    if (instance->recorder && !instance->has_stopped) {
+        record(instance);
+    }
+    if (!instance->has_stopped) {
+        evaluate(instance, true);
+    }
     instance->now = next;
 }

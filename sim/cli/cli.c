@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "rtl/module/guard.h"
 
 void cli_say(const char *format, ...)
 {
@@ -26,8 +29,26 @@ void cli_say(const char *format, ...)
     }
 }
 
+static double design_seconds(void)
+{
+    const char *const text = getenv("CCLOSIM_PLUGIN_SECONDS");
+    char *end = NULL;
+
+    if (!text || !*text) {
+        return GUARD_DEFAULT_SECONDS;
+    }
+    const double seconds = strtod(text, &end);
+
+    if (*end != '\0' || !(seconds >= 0)) {
+        cli_say("CCLOSIM_PLUGIN_SECONDS must be a number of seconds, not '%s'", text);
+        exit(EXIT_USAGE);
+    }
+    return seconds;
+}
+
 void cli_begin(void)
 {
+    guard_enable(design_seconds());
     signal(SIGXFSZ, SIG_IGN);
 }
 

@@ -13,7 +13,10 @@ enum exit_status {
 /* Writes a line to stderr, after the program's name. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);
 
-/* Makes a write past the limit on file sizes fail like one to a full disk, and not kill us. */
+/*
+ * Keeps two things from killing us: a write past the limit on file sizes fails like one to a full
+ * disk, and a crash or endless loop in a plug-in halts the simulation.
+ */
 void cli_begin(void);
 
 /* Flushes stdout. Returns `status`, unless the output could not be written. */

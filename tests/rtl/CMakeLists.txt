@@ -12,3 +12,14 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugins examples)
 # QUICK compiles a plug-in without optimisation or inner signals in waves, in a fraction of the time.
 cclosim_add_plugin(probe KIND reducer TOP probe SOURCES designs/probe.sv)
 cclosim_add_plugin(puppet_kernel KIND kernel TOP puppet_kernel SOURCES designs/puppet_kernel.sv QUICK)
+
+add_library(other_version MODULE designs/other_version.c)
+add_library(no_design MODULE designs/no_design.c)
+set_target_properties(other_version no_design PROPERTIES PREFIX "")
+
+if(CCLOSIM_HAS_SYSTEMC)
+  cclosim_add_plugin(probe_sc KIND reducer TOP probe SOURCES designs/probe.sv SYSTEMC)
+  target_compile_options(probe_sc PRIVATE -O0)
+  cclosim_add_plugin(systemc_probe KIND reducer TOP systemc_probe QUICK
+    HEADER designs/systemc_probe.hpp DEFINES STEP=1)
+endif()

@@ -45,7 +45,7 @@ function(_cclosim_compile_for_module target)
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     INTERPROCEDURAL_OPTIMIZATION OFF INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   target_include_directories(${target} PRIVATE "${CCLOSIM_PLUGIN_ROOT}")
-  # A fortified printf has another name, and would get past to_stderr.cpp.
+  # A fortified printf has another name, and would get past wrapped.cpp.
   target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE)
 endfunction()
 
@@ -59,12 +59,13 @@ endfunction()
 function(_cclosim_link_entry plugin)
   if(NOT TARGET cclosim_entry)
     _cclosim_add_library(cclosim_entry OBJECT
-      "${CCLOSIM_GLUE_DIR}/entry.cpp" "${CCLOSIM_GLUE_DIR}/to_stderr.cpp")
+      "${CCLOSIM_GLUE_DIR}/entry.cpp" "${CCLOSIM_GLUE_DIR}/wrapped.cpp")
   endif()
   target_link_libraries(${plugin} PRIVATE cclosim_entry)
   target_link_options(${plugin} PRIVATE
     "-Wl,--version-script=${CCLOSIM_GLUE_DIR}/exports.map" -Wl,--no-undefined
-    -Wl,--wrap=stdout,--wrap=_ZSt4cout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar)
+    -Wl,--wrap=stdout,--wrap=_ZSt4cout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar
+    -Wl,--wrap=exit)
 endfunction()
 
 function(_cclosim_link_verilator plugin with_coverage)
@@ -113,7 +114,7 @@ function(_cclosim_verilator_arguments result)
   set(arguments --top-module ${plugin_TOP} -O3 --assert --no-timing -Wno-fatal
     --x-assign 0 --x-initial 0 --timescale 1ns/1ps --timescale-override /1ps)
   if(plugin_SYSTEMC)
-    list(APPEND arguments --sc)
+    list(APPEND arguments --sc --pins-sc-uint)
   else()
     list(APPEND arguments --cc)
   endif()

@@ -1,9 +1,10 @@
 /*
- * stdout carries cclosim's results, so what a design prints goes to stderr. The linker's --wrap
+ * stdout and the exit status carry cclosim's results, so a design gets neither. The linker's --wrap
  * sends the module's uses of these names here, and leaves the rest of the process alone.
  */
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 
 #define BEFORE_THE_DESIGN __attribute__((init_priority(101)))
@@ -43,5 +44,11 @@ int __wrap_puts(const char *text)
 int __wrap_putchar(int character)
 {
     return std::fputc(character, stderr);
+}
+
+void __wrap_exit(int status)
+{
+    std::fprintf(stderr, "a design has called exit(%d)\n", status);
+    std::abort();
 }
 }
