@@ -78,7 +78,6 @@ module cclo_float_lanes #(
   endfunction
 
   function automatic float_t add(float_t a, float_t b);
-    /*verilator no_inline_task*/
     float_t    major = a.magnitude >= b.magnitude ? a : b;
     float_t    minor = a.magnitude >= b.magnitude ? b : a;
     logic      subtracts = major.sign != minor.sign;
@@ -95,17 +94,17 @@ module cclo_float_lanes #(
     return {major.sign, round(sum, exponent)};
   endfunction
 
-  // The place of a number among all others, in which both zeros are one.
+  // The number in two's complement, which keeps its order and makes both zeros equal.
   function automatic logic signed [Width-1:0] order_of(float_t value);
-    return value.sign ? -{1'b0, value.magnitude} : {1'b0, value.magnitude};
+    return ({1'b0, value.magnitude} ^ {Width{value.sign}}) + Width'(value.sign);
   endfunction
 
   function automatic float_t max(float_t a, float_t b);
-    /*verilator no_inline_task*/
     logic are_numbers = a.magnitude <= Infinity && b.magnitude <= Infinity;
     return are_numbers && order_of(a) > order_of(b) ? a : b;
   endfunction
 
+  // Not inlined, or each lane would get its own copy in the generated C++.
   function automatic float_t reduce(logic is_max, float_t a, float_t b);
     /*verilator no_inline_task*/
     if (is_max) return max(a, b);
