@@ -8,3 +8,5 @@ project(cclosim_example_plugins LANGUAGES CXX)
 find_package(cclosim REQUIRED)
 
 cclosim_add_plugin(relay KIND kernel TOP relay SOURCES relay.sv PARAMETERS Addend=1)
+
+cclosim_add_plugin(integer_reducer KIND reducer TOP integer_reducer SOURCES integer_reducer.sv)

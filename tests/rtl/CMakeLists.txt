@@ -23,3 +23,7 @@ if(CCLOSIM_HAS_SYSTEMC)
   cclosim_add_plugin(systemc_probe KIND reducer TOP systemc_probe QUICK
     HEADER designs/systemc_probe.hpp DEFINES STEP=1)
 endif()
+
+file(GLOB arithmetic_sources CONFIGURE_DEPENDS ${CCLOSIM_HDL_DIR}/arith/*.sv)
+cclosim_add_plugin(arithmetic QUICK KIND reducer TOP arithmetic
+  SOURCES ${arithmetic_sources} designs/arithmetic.sv)
