@@ -77,17 +77,9 @@ static void end_scope(struct wave_writer *writer)
     writer->declare(writer, &(struct declaration){.kind = DECLARE_SCOPE_END});
 }
 
-/* Verilator and SystemC each put a design in a scope that says nothing of it. */
-static bool is_wrapper(const struct declaration *scope)
-{
-    return strcmp(scope->name, "TOP") == 0 || strcmp(scope->name, "SystemC") == 0;
-}
-
 static void declare_source(struct wave_writer *writer, const struct source *source)
 {
     const struct vcd_header header = vcd_reader_header(source->reader);
-    size_t depth = 0;
-    bool is_in_wrapper = false;
 
     if (header.signal_count == 0) {
         return;
@@ -95,19 +87,9 @@ static void declare_source(struct wave_writer *writer, const struct source *sour
     begin_scope(writer, source->part->role);
     for (size_t i = 0; i < header.declaration_count; i++) {
         struct declaration declaration = header.declarations[i];
-        bool is_dropped = false;
 
-        if (declaration.kind == DECLARE_VARIABLE) {
-            declaration.signal += source->first_signal;
-        } else if (declaration.kind == DECLARE_SCOPE && depth++ == 0) {
-            is_in_wrapper = is_wrapper(&declaration);
-            is_dropped = is_in_wrapper;
-        } else if (declaration.kind == DECLARE_SCOPE_END && --depth == 0) {
-            is_dropped = is_in_wrapper;
-        }
-        if (!is_dropped) {
-            writer->declare(writer, &declaration);
-        }
+        declaration.signal += source->first_signal;
+        writer->declare(writer, &declaration);
     }
     end_scope(writer);
 }

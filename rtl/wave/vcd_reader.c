@@ -286,22 +286,7 @@ static bool read_time(struct vcd_reader *reader, const char *text)
     return true;
 }
 
-/* SystemC gives the time of its first values only in a comment: "... = 4000 timescale units." */
-static void read_comment(struct vcd_reader *reader)
-{
-    bool follows_equals = false;
-
-    for (struct word word = words_next(&reader->words); word.text && strcmp(word.text, "$end") != 0;
-         word = words_next(&reader->words)) {
-        if (follows_equals && !reader->has_time) {
-            parse_number(word.text, &reader->time);
-        }
-        follows_equals = strcmp(word.text, "=") == 0;
-    }
-}
-
-/* A single bit and its identifier are one word. Other values follow a letter, and end in a space.
- */
+/* A single bit and its identifier are one word. Other values are a word that a letter begins. */
 static bool read_change(struct vcd_reader *reader, struct word word, struct change *change)
 {
     const bool is_real = word.text[0] == 'r';
@@ -325,21 +310,18 @@ static enum vcd_item checked(const struct vcd_reader *reader, bool is_read, enum
 
 enum vcd_item vcd_reader_next(struct vcd_reader *reader, struct change *change, struct error *error)
 {
-    for (struct word word = words_next(&reader->words); word.text;
-         word = words_next(&reader->words)) {
-        if (word.text[0] == '#') {
-            return checked(reader, read_time(reader, word.text + 1), VCD_TIME, error);
-        }
-        if (word.text[0] != '$') {
-            return checked(reader, reader->has_time && read_change(reader, word, change),
-                           VCD_CHANGE, error);
-        }
-        if (strcmp(word.text, "$comment") == 0) {
-            read_comment(reader);
-        } else if (strcmp(word.text, "$dumpvars") == 0 && !reader->has_time) {
-            reader->has_time = true;
-            return VCD_TIME;
-        }
+    struct word word = words_next(&reader->words);
+
+    /* Such as `$dumpvars` and its `$end`, which only group changes. */
+    while (word.text && word.text[0] == '$') {
+        word = words_next(&reader->words);
+    }
+    if (word.text && word.text[0] == '#') {
+        return checked(reader, read_time(reader, word.text + 1), VCD_TIME, error);
+    }
+    if (word.text) {
+        return checked(reader, reader->has_time && read_change(reader, word, change), VCD_CHANGE,
+                       error);
     }
     if (reader->words.failure) {
         error_set(error, "%s", strerror(reader->words.failure));

@@ -1,5 +1,5 @@
 /*
- * Reads a VCD file as Verilator and SystemC write it, one change at a time. Times are taken to be
+ * Reads an instance's VCD file, one change at a time. Times are taken to be
  * picoseconds. A file that was cut off ends with its last whole line.
  */
 #ifndef RTL_WAVE_VCD_READER_H
