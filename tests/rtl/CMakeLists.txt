@@ -9,7 +9,10 @@ endif()
 set(cclosim_DIR ${PROJECT_BINARY_DIR})
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugins examples)
 
-# QUICK compiles a plug-in without optimisation or inner signals in waves, in a fraction of the time.
+add_test(NAME rtl/installed COMMAND ${CMAKE_COMMAND} -DBUILD_TREE=${PROJECT_BINARY_DIR}
+  -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
+
+# QUICK builds far sooner: there is no optimisation, and waves show only the ports.
 cclosim_add_plugin(probe KIND reducer TOP probe SOURCES designs/probe.sv)
 cclosim_add_plugin(puppet_kernel KIND kernel TOP puppet_kernel SOURCES designs/puppet_kernel.sv QUICK)
 

@@ -111,7 +111,7 @@ endfunction()
 
 # This and the next two functions read the arguments of cclosim_add_plugin.
 function(_cclosim_verilator_arguments result)
-  set(arguments --top-module ${plugin_TOP} -O3 --assert --no-timing -Wno-fatal
+  set(arguments --top-module ${plugin_TOP} -O3 --assert --no-timing -Wno-fatal --relative-includes
     --x-assign 0 --x-initial 0 --timescale 1ns/1ps --timescale-override /1ps)
   if(plugin_SYSTEMC)
     list(APPEND arguments --sc --pins-sc-uint)
@@ -167,6 +167,9 @@ set(GLUE @glue@)
 endfunction()
 
 function(_cclosim_add_systemc plugin)
+  if(plugin_PARAMETERS OR plugin_VERILATOR_ARGS OR plugin_COVERAGE)
+    message(FATAL_ERROR "${plugin}: PARAMETERS, VERILATOR_ARGS and COVERAGE need Verilog sources")
+  endif()
   if(plugin_HEADER)
     get_filename_component(headers "${plugin_HEADER}" ABSOLUTE)
   else()

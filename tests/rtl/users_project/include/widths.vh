@@ -1,0 +1,1 @@
+`define IDLE_BITS 1
