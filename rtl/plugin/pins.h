@@ -28,6 +28,8 @@ struct axis {
     uint8_t ready;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a pin is the name of a member. */
+
 /* FORTH declares the signals that go with the data, and BACK the one that goes against it. */
 #define AXIS_PORTS(FORTH, BACK, name, bits, pin)                                                   \
     FORTH(name##_tdata, bits, pin.data)                                                            \
@@ -242,5 +244,7 @@ struct dataplane_pins {
     IN(exchange_words_i, 2016, exchange_words)                                                     \
     OUT(exchange_write_o, 1600, exchange_writes)                                                   \
     OUT(report_o, 384, report)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

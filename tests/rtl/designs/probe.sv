@@ -39,7 +39,9 @@ module probe #(
   /* verilator lint_off UNOPTFLAT */
   logic ring;
   /* verilator lint_on UNOPTFLAT */
+  logic unused;
 
+  assign unused = ^{s_axis_arith_op0_TDATA[63:32], s_axis_arith_op1_tdata[63:0]};
   assign order = order_e'(s_axis_arith_op0_TDEST);
   assign ring = order == Oscillate && !ring;
 
