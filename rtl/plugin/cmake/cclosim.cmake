@@ -96,13 +96,14 @@ function(_cclosim_link_systemc plugin)
   target_link_libraries(${plugin} PRIVATE cclosim_systemc)
 endfunction()
 
-# Verilator cuts a file's name at its first space in messages, so paths are kept short.
+# Verilator cuts a file's name at its first space in messages. A relative path may have none.
 function(_cclosim_relative_paths result)
   set(paths "")
+  file(REAL_PATH "${CMAKE_CURRENT_SOURCE_DIR}" here)
   foreach(path IN LISTS ARGN)
-    cmake_path(IS_PREFIX CMAKE_CURRENT_SOURCE_DIR "${path}" NORMALIZE is_inside)
-    if(is_inside)
-      cmake_path(RELATIVE_PATH path)
+    if(path MATCHES " ")
+      file(REAL_PATH "${path}" path)
+      file(RELATIVE_PATH path "${here}" "${path}")
     endif()
     list(APPEND paths "${path}")
   endforeach()
