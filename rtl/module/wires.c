@@ -67,13 +67,34 @@ void wires_free(struct wires *wires)
     free(wires->narrow);
 }
 
+/* A copy of a constant length needs no call. */
+static void carry_wide(const struct wire *wire)
+{
+    switch (wire->bytes) {
+    case 4:
+        memcpy(wire->to, wire->from, 4);
+        break;
+    case 8:
+        memcpy(wire->to, wire->from, 8);
+        break;
+    case 16:
+        memcpy(wire->to, wire->from, 16);
+        break;
+    case AXIS_BYTES:
+        memcpy(wire->to, wire->from, AXIS_BYTES);
+        break;
+    default:
+        memcpy(wire->to, wire->from, wire->bytes);
+    }
+}
+
 void wires_carry(const struct wires *wires)
 {
     const struct wire *const wide_end = wires->wide + wires->wide_count;
     const struct wire *const narrow_end = wires->narrow + wires->narrow_count;
 
     for (const struct wire *wire = wires->wide; wire < wide_end; wire++) {
-        memcpy(wire->to, wire->from, wire->bytes);
+        carry_wide(wire);
     }
     for (const struct wire *wire = wires->narrow; wire < narrow_end; wire++) {
         *wire->to = *wire->from & wire->mask;

@@ -35,10 +35,18 @@ expect_status(0 ${CMAKE_COMMAND} -S "${project}" -B "${build}" -G "${GENERATOR}"
   "-DCMAKE_PREFIX_PATH=${prefix}")
 expect_part("${output}" "The first source is ${prefix}/")
 expect_status(0 ${CMAKE_COMMAND} --build "${build}")
-expect_status(0 "${cclosim}" run nop --json --plugin "${build}/greeter.so")
+set(ENV{CCLOSIM_COVERAGE_DIR} "${scratch}")
+expect_status(0 "${cclosim}" run nop --ranks 3 --json --plugin "${build}/greeter.so")
 expect_part("${errors}" "greeter has two words and 42")
 string(JSON status GET "${output}" status)
 expect_part("${status}" ok)
+
+file(GLOB coverage "${scratch}/coverage-*.dat")
+list(LENGTH coverage files)
+expect_part("${files} files" "3 files")
+list(GET coverage 0 first_file)
+file(READ "${first_file}" counts)
+expect_part("${counts}" greeter.v)
 
 # A change to an included file is enough to build it again.
 file(WRITE "${project}/include/widths.vh" "`define IDLE_BITS 2\n")
