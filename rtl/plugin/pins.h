@@ -162,6 +162,7 @@ struct read_port_pins {
 
 struct write_port_pins {
     struct axis data;
+    uint8_t taken;
     uint8_t refused;
     uint8_t acknowledged;
 };
@@ -207,6 +208,7 @@ struct dataplane_pins {
 #define WRITE_PORT_PORTS(IN, OUT, name, pin)                                                       \
     AXIS_BURST_PORTS(OUT, IN, m_axis_##name, pin.data)                                             \
     OUT(m_axis_##name##_tuser, 128, pin.data.user)                                                 \
+    IN(name##_taken_i, 1, pin.taken)                                                               \
     IN(name##_refused_i, 1, pin.refused)                                                           \
     IN(name##_acknowledged_i, 1, pin.acknowledged)
 
