@@ -155,6 +155,7 @@ bool card_stream_in(struct card *card, const uint8_t *data, uint64_t bytes)
         kernel_port_input(&ports->kernel, data + done, clip(bytes - done, BURST_BYTES),
                           clock_now(&ports->clock));
     }
+    ports_await_kernel_input(ports);
     return !ports->runtime->out_of_memory;
 }
 
@@ -169,6 +170,8 @@ void card_reprogram(struct card *card)
     struct ports *const ports = &card->ports;
 
     assert(!controllers_are_busy(&card->controllers));
+    memset(ports->exchange.words, 0, ports->exchange.bytes);
+    exchange_write(&ports->exchange, REG_IDENTITY, card->identity);
     ports->dataplane->reset(ports->dataplane);
     card->firmware->restart(card->firmware);
     network_port_drop_earlier(&ports->network);
@@ -179,6 +182,4 @@ void card_reprogram(struct card *card)
     ports->memories.host.transfers = (struct transfer_counts){0};
     ports->memories.card.transfers = (struct transfer_counts){0};
     memset(card->controllers.each, 0, sizeof card->controllers.each);
-    memset(ports->exchange.words, 0, ports->exchange.bytes);
-    exchange_write(&ports->exchange, REG_IDENTITY, card->identity);
 }

@@ -2,14 +2,26 @@
 
 #include "core/util.h"
 
+static cycle next_due(const struct clock *clock)
+{
+    cycle next = NEVER;
+
+    for (uint32_t index = 0; index < clock->unit_count; index++) {
+        next = min64(next, clock->due[index]);
+    }
+    return next;
+}
+
 static void tick(struct timer *timer)
 {
     struct clock *const clock = CONTAINER_OF(timer, struct clock, timer);
     const cycle now = clock->next_tick;
-    cycle next = NEVER;
 
     clock->last_tick = now;
     clock->ticking = true;
+    if (clock->has_follower) {
+        clock->due[clock->unit_count - 1] = now;
+    }
     for (uint32_t index = 0; index < clock->unit_count; index++) {
         if (clock->due[index] <= now || clock->never_skips) {
             clock->due[index] = NEVER;
@@ -18,9 +30,8 @@ static void tick(struct timer *timer)
     }
     clock->ticking = false;
     clock->next_tick = NEVER;
-    for (uint32_t index = 0; index < clock->unit_count; index++) {
-        next = min64(next, clock->due[index]);
-    }
+    const cycle next = next_due(clock);
+
     if (next != NEVER) {
         clock_tick_at(clock, clock->never_skips ? now + 1 : next);
     }
@@ -40,6 +51,11 @@ void clock_add(struct clock *clock, struct unit *unit, void (*step)(struct unit 
     *unit = (struct unit){.clock = clock, .due = &clock->due[index], .step = step};
     clock->due[index] = NEVER;
     clock->units[index] = unit;
+}
+
+bool clock_is_idle(const struct clock *clock)
+{
+    return next_due(clock) == NEVER;
 }
 
 void clock_tick_at(struct clock *clock, cycle when)

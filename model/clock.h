@@ -32,7 +32,8 @@ struct clock {
     struct scheduler *scheduler;
     struct timer timer;
     picoseconds period;
-    bool never_skips; /* steps every unit on every busy cycle, to prove that skipping is exact */
+    bool never_skips;  /* steps every unit on every busy cycle, to prove that skipping is exact */
+    bool has_follower; /* the last unit steps whenever any other does */
     bool ticking;
     cycle next_tick;
     cycle last_tick;
@@ -49,6 +50,9 @@ static inline cycle clock_now(const struct clock *clock)
 {
     return clock->scheduler->now / clock->period;
 }
+
+/* Whether no unit has a step to come. */
+bool clock_is_idle(const struct clock *clock);
 
 void clock_tick_at(struct clock *clock, cycle when);
 

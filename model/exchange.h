@@ -10,6 +10,7 @@
 struct exchange {
     uint32_t *words;
     uint32_t bytes;
+    struct exchange *twin; /* in lockstep, the RTL's copy */
 };
 
 static inline bool exchange_contains(const struct exchange *exchange, uint64_t offset,
@@ -25,10 +26,19 @@ static inline uint32_t exchange_read(const struct exchange *exchange, uint64_t o
     return offset < exchange->bytes ? exchange->words[offset / 4] : 0;
 }
 
-static inline void exchange_write(struct exchange *exchange, uint64_t offset, uint32_t value)
+static inline void exchange_store(struct exchange *exchange, uint64_t offset, uint32_t value)
 {
     if (offset < exchange->bytes) {
         exchange->words[offset / 4] = value;
+    }
+}
+
+/* A write by the host or the firmware, which a twin gets too. */
+static inline void exchange_write(struct exchange *exchange, uint64_t offset, uint32_t value)
+{
+    exchange_store(exchange, offset, value);
+    if (exchange->twin) {
+        exchange_store(exchange->twin, offset, value);
     }
 }
 

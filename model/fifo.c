@@ -26,6 +26,16 @@ void fifo_clear(struct fifo *fifo)
     fifo->popped = 0;
 }
 
+uint32_t fifo_shown_count(const struct fifo *fifo, cycle now)
+{
+    uint32_t shown = 0;
+
+    while (shown < fifo->count && fifo->ready[(fifo->head + shown) & (fifo->depth - 1)] <= now) {
+        shown++;
+    }
+    return shown + (fifo->popped_at == now ? fifo->popped : 0);
+}
+
 const void *fifo_item(const struct fifo *fifo, uint32_t position)
 {
     const uint32_t place = (fifo->head + position) & (fifo->depth - 1);

@@ -98,6 +98,9 @@ static inline void *fifo_add(struct fifo *fifo, cycle ready)
 /* The place of a new item, to assign to: FIFO_PUSH(fifo, type, ready) = item. */
 #define FIFO_PUSH(fifo, type, ready) (*(type *)fifo_add(fifo, ready))
 
+/* How many items show, or did before this cycle's pops. It wakes nobody. */
+uint32_t fifo_shown_count(const struct fifo *fifo, cycle now);
+
 /* The item behind `position` others, whether or not it shows yet. For explanations and resets. */
 const void *fifo_item(const struct fifo *fifo, uint32_t position);
 

@@ -20,7 +20,13 @@ struct kernel_port {
 bool kernel_port_claim_output(struct kernel_port *port, uint32_t bytes, const struct unit *unit,
                               cycle now);
 
-/* Ends that burst, and consumes it. */
+/* For a reset, which drops the burst under way. */
+static inline void kernel_port_free_output(struct kernel_port *port)
+{
+    port->output_free_at = 0;
+}
+
+/* Ends the burst, and consumes it. */
 void kernel_port_output(struct kernel_port *port, uint8_t stream, struct payload *burst, bool last,
                         cycle now);
 

@@ -13,24 +13,42 @@ static cycle serve(cycle *free_at, const struct memory_timing *timing, uint32_t 
     return *free_at + timing->latency_cycles;
 }
 
+void read_port_book(struct read_port *port, struct timed_memory *memory, uint32_t bytes, cycle now)
+{
+    const cycle first_beat = max64(port->ready, now + memory->timing.latency_cycles);
+
+    port->ready = max64(first_beat + beats_in(bytes),
+                        serve(&memory->reads_free_at, &memory->timing, bytes, now));
+}
+
+void write_port_book(struct write_port *port, struct timed_memory *memory, uint32_t bytes,
+                     cycle now)
+{
+    port->all_acknowledged = max64(port->all_acknowledged + 1,
+                                   serve(&memory->writes_free_at, &memory->timing, bytes, now));
+    port->acknowledged[port->oldest] = port->all_acknowledged;
+    port->oldest = (port->oldest + 1) % WRITES_IN_FLIGHT;
+}
+
 enum burst_result read_port_read(struct read_port *port, struct memories *memories,
                                  struct location from, uint32_t bytes, cycle now,
                                  struct payload *burst)
 {
     struct timed_memory *const memory = memories_select(memories, from.host);
     const bool valid = memory_contains(&memory->contents, from.address, bytes);
-    const uint32_t beats = beats_in(bytes);
-    const uint32_t padded_bytes = beats * BEAT_BYTES;
-    const cycle first_beat = max64(port->ready, now + memory->timing.latency_cycles);
+    const uint32_t padded_bytes = beats_in(bytes) * BEAT_BYTES;
 
-    port->ready =
-        max64(first_beat + beats, serve(&memory->reads_free_at, &memory->timing, bytes, now));
-    if (!valid || memories->no_payload) {
+    read_port_book(port, memory, bytes, now);
+    if (memories->no_payload) {
         payload_extend_blank(memories->pools, burst, padded_bytes);
         return valid ? BURST_OK : BURST_BAD_ADDRESS;
     }
     uint8_t *const data = payload_extend(memories->pools, burst, padded_bytes);
 
+    if (!valid) {
+        memset(data, 0, padded_bytes);
+        return BURST_BAD_ADDRESS;
+    }
     memset(data + bytes, 0, padded_bytes - bytes);
     return memory_read(&memory->contents, from.address, data, bytes) ? BURST_OK : BURST_SUSPECT;
 }
@@ -48,10 +66,7 @@ enum burst_result write_port_write(struct write_port *port, struct memories *mem
     const bool valid = memory_contains(&memory->contents, to.address, bytes);
     const bool in_buffer = memory_has_buffer(&memory->contents, to.address, bytes);
 
-    port->all_acknowledged = max64(port->all_acknowledged + 1,
-                                   serve(&memory->writes_free_at, &memory->timing, bytes, now));
-    port->acknowledged[port->oldest] = port->all_acknowledged;
-    port->oldest = (port->oldest + 1) % WRITES_IN_FLIGHT;
+    write_port_book(port, memory, bytes, now);
     for (const struct slice *slice = burst->first; valid && slice; slice = slice->next) {
         memory_write(&memory->contents, to.address, slice->data, slice->bytes);
         to.address += slice->bytes;

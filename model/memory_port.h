@@ -68,6 +68,11 @@ static inline struct timed_memory *memories_select(struct memories *memories, bo
     return host ? &memories->host : &memories->card;
 }
 
+/* The timing of a burst alone, with no data. */
+void read_port_book(struct read_port *port, struct timed_memory *memory, uint32_t bytes, cycle now);
+void write_port_book(struct write_port *port, struct timed_memory *memory, uint32_t bytes,
+                     cycle now);
+
 /* Appends whole beats to `burst`. */
 enum burst_result read_port_read(struct read_port *port, struct memories *memories,
                                  struct location from, uint32_t bytes, cycle now,

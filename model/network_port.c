@@ -47,7 +47,7 @@ void network_port_init(struct network_port *port, struct nic *nic, const struct 
 
 bool network_port_has_room(struct network_port *port, uint32_t bytes, const struct unit *sender)
 {
-    const bool has_room = nic_has_room(port->nic, bytes);
+    const bool has_room = bytes <= nic_room(port->nic);
 
     port->waiting_sender = has_room ? NULL : sender;
     return has_room;
@@ -65,6 +65,19 @@ const struct fragment *network_port_front(struct network_port *port, const struc
     }
     if (packet->arrival >= now * port->clock->period) {
         unit_wake(receiver, now + 1);
+        return NULL;
+    }
+    return &packet->fragment;
+}
+
+const struct fragment *network_port_peek(const struct network_port *port, cycle now)
+{
+    const struct packet *packet = nic_front(port->nic);
+
+    while (packet && packet->posted < port->stale_before) {
+        packet = packet->next;
+    }
+    if (!packet || port->is_held || packet->arrival >= now * port->clock->period) {
         return NULL;
     }
     return &packet->fragment;

@@ -27,6 +27,9 @@ bool network_port_has_room(struct network_port *port, uint32_t bytes, const stru
 const struct fragment *network_port_front(struct network_port *port, const struct unit *receiver,
                                           cycle now);
 
+/* The packet that network_port_front would give. It wakes nobody, and drops nothing. */
+const struct fragment *network_port_peek(const struct network_port *port, cycle now);
+
 static inline void network_port_send(struct network_port *port, const struct fragment *fragment)
 {
     nic_post(port->nic, fragment);

@@ -1,6 +1,5 @@
 #include "model/ports.h"
 
-#include <inttypes.h>
 #include <xxhash.h>
 
 #include "core/error.h"
@@ -23,25 +22,20 @@ void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause
                            finding.text);
 }
 
-void ports_alert_stray_write(struct ports *ports, event_id cause, const char *whose,
-                             struct location to, uint64_t bytes)
+event_id ports_begin_message(const struct ports *ports, event_id cause, const struct header *header)
 {
-    const struct memory *const memory = &memories_select(&ports->memories, to.host)->contents;
-    const struct memory *const other = &memories_select(&ports->memories, !to.host)->contents;
-    const uint64_t inside = ranges_run(&memory->buffers, to.address);
+    const event_id event = ports_trace_message(ports, TRACE_MESSAGE, cause, header);
 
-    if (inside > 0) {
-        ports_alert(ports, MONITOR_STRAY_WRITE, cause,
-                    "%s passes the end of a buffer in %s memory, at 0x%" PRIx64, whose,
-                    memory_name(to.host), to.address + inside);
-    } else if (memory_has_buffer(other, to.address, bytes)) {
-        ports_alert(ports, MONITOR_STRAY_WRITE, cause,
-                    "%s goes to %s memory at 0x%" PRIx64 ", but that buffer is in %s memory", whose,
-                    memory_name(to.host), to.address, memory_name(!to.host));
-    } else {
-        ports_alert(ports, MONITOR_STRAY_WRITE, cause,
-                    "%s goes to %s memory at 0x%" PRIx64 ", where there is no buffer", whose,
-                    memory_name(to.host), to.address);
+    if (ports->observer->sent) {
+        ports->observer->sent(ports->observer, ports->card, header);
+    }
+    return event;
+}
+
+void ports_await_kernel_input(struct ports *ports)
+{
+    if (ports->kernel.input.data.last) {
+        ports_stay_busy(ports, ports->kernel.input.data.last->stamp);
     }
 }
 
@@ -58,4 +52,5 @@ void ports_stream_out(struct ports *ports, event_id cause, uint8_t stream, struc
 {
     CARD_TRACE(ports, TRACE_STREAM_OUT, cause, stream_out, stream, burst->bytes, hash_of(burst));
     kernel_port_output(&ports->kernel, stream, burst, last, now);
+    ports_await_kernel_input(ports);
 }

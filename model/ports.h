@@ -20,6 +20,7 @@
 #include "model/network_port.h"
 #include "model/numbering.h"
 #include "model/observer.h"
+#include "model/tap.h"
 #include "traces/tracer.h"
 
 enum {
@@ -63,6 +64,7 @@ struct ports {
     errata_set enacted;
     struct clock clock;
     struct dataplane *dataplane;
+    struct tap *tap; /* or NULL */
 
     struct fifo calls;         /* of struct call_request */
     struct fifo endings;       /* of struct call_ending */
@@ -98,15 +100,37 @@ static inline event_id ports_trace_message(const struct ports *ports, enum trace
                       has_address ? header->address : 0);
 }
 
-/* Writes the outbound sequence number at that offset of exchange memory. */
-static inline void ports_set_outbound(struct ports *ports, uint64_t offset, uint32_t value,
-                                      event_id cause)
+/* Traces the start of a message, and tells the observer. Returns its event. */
+event_id ports_begin_message(const struct ports *ports, event_id cause,
+                             const struct header *header);
+
+/* Traces a write of the outbound sequence number at that offset of exchange memory. */
+static inline void ports_trace_outbound(const struct ports *ports, uint64_t offset, event_id cause)
 {
-    exchange_write(&ports->exchange, offset, value);
     CARD_TRACE(ports, TRACE_SEQUENCE, cause, sequence, .offset = offset,
                .peer = exchange_read(&ports->exchange, offset - RANK_OUTBOUND + RANK_SESSION),
-               .is_outbound = true, .value = value);
+               .is_outbound = true, .value = exchange_read(&ports->exchange, offset));
 }
+
+/* A write of exchange memory by the data plane. */
+static inline void ports_write_word(struct ports *ports, enum exchange_writer writer,
+                                    uint64_t offset, uint32_t value)
+{
+    TAP(ports, writes_word, writer, offset, value);
+    exchange_store(&ports->exchange, offset, value);
+}
+
+/*
+ * Some register of the card changes for that cycle, though no unit need look at it then. So every
+ * engine comes to rest in the same cycle.
+ */
+static inline void ports_stay_busy(const struct ports *ports, cycle until)
+{
+    runtime_stay_busy(ports->runtime, until * ports->clock.period);
+}
+
+/* Keeps the card busy until all that the kernel has sent is in. */
+void ports_await_kernel_input(struct ports *ports);
 
 /* Reports a mistake of the simulated program. The card goes on. */
 void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause,
@@ -114,10 +138,6 @@ void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause
 
 /* The same, for something that the card refuses or cannot carry out. */
 #define ports_report(ports, cause, ...) ports_alert(ports, MONITOR_BAD_REQUEST, cause, __VA_ARGS__)
-
-/* Reports data of a move or message that went where no buffer is. `whose` begins the sentence. */
-void ports_alert_stray_write(struct ports *ports, event_id cause, const char *whose,
-                             struct location to, uint64_t bytes);
 
 /* Ends a burst on the kernel's output, as kernel_port_output does. */
 void ports_stream_out(struct ports *ports, event_id cause, uint8_t stream, struct payload *burst,

@@ -50,6 +50,17 @@ bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *r
     return unit_reached(reader, slice->stamp, now);
 }
 
+uint32_t stream_shown_beats(const struct stream *stream, cycle now)
+{
+    uint64_t bytes = 0;
+
+    for (const struct slice *slice = stream->data.first;
+         slice && slice->stamp <= now && bytes < BURST_BYTES; slice = slice->next) {
+        bytes += slice->bytes;
+    }
+    return clip(bytes, BURST_BYTES) / BEAT_BYTES;
+}
+
 struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done)
 {
     stream->leaving = beats_in(bytes) * BEAT_BYTES;

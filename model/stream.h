@@ -44,6 +44,9 @@ void stream_push(struct stream *stream, struct payload burst, cycle ready);
 
 bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now);
 
+/* How many beats show, up to a burst's worth. It wakes nobody. */
+uint32_t stream_shown_beats(const struct stream *stream, cycle now);
+
 /* `done` is the cycle after the reader's last beat. It takes nothing more before then. */
 struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done);
 

@@ -78,11 +78,6 @@ void nic_destroy(struct nic *nic)
     free(nic->queue_pairs);
 }
 
-bool nic_has_room(const struct nic *nic, uint32_t bytes)
-{
-    return nic->unsent_bytes + bytes <= nic->config.send_bytes;
-}
-
 void nic_post(struct nic *nic, const struct fragment *fragment)
 {
     struct fragment rest = *fragment;

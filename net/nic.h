@@ -58,7 +58,11 @@ struct nic {
 bool nic_start(struct nic *nic);
 void nic_destroy(struct nic *nic);
 
-bool nic_has_room(const struct nic *nic, uint32_t bytes);
+/* How many more bytes the send queue takes. */
+static inline uint32_t nic_room(const struct nic *nic)
+{
+    return nic->config.send_bytes - (uint32_t)nic->unsent_bytes;
+}
 
 /* Takes over the payload. Each fragment but a message's last must be a multiple of the MTU. */
 void nic_post(struct nic *nic, const struct fragment *fragment);

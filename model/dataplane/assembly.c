@@ -13,6 +13,7 @@
 #include "model/dataplane.h"
 #include "model/dataplane/decoder.h"
 #include "model/dataplane/depacketizer.h"
+#include "model/stall.h"
 
 struct assembly {
     struct dataplane interface;
@@ -38,8 +39,10 @@ static void start(struct dataplane *dataplane, event_id cause)
     struct assembly *const assembly = assembly_of(dataplane);
     const cycle now = clock_now(&assembly->ports->clock);
 
+    if (!assembly->rx.started) {
+        assembly->depacketizer.busy_until = now + 1;
+    }
     rx_buffers_start(&assembly->rx, cause, now);
-    assembly->depacketizer.busy_until = max64(assembly->depacketizer.busy_until, now + 1);
     unit_wake(&assembly->depacketizer.unit, now + 1);
 }
 
@@ -92,43 +95,24 @@ static void abandon_moves(struct dataplane *dataplane)
     reset_mover(assembly);
 }
 
-static struct wait wait_of_seek(const struct assembly *assembly)
-{
-    const struct rx_message wanted = decoder_wanted(&assembly->decoder);
-
-    if (assembly->pipeline.retirer.claims.count == MAX_BUFFERS_PER_MOVE) {
-        return (struct wait){.kind = WAIT_FOREVER, .why = "a receive needs over 64 rx buffers"};
-    }
-    return (struct wait){
-        .kind = WAIT_MESSAGE,
-        .card = wanted.session,
-        .rank = wanted.source,
-        .tag = wanted.tag,
-        .sequence = wanted.sequence,
-    };
-}
-
-/* Looks from the end of the pipeline, since a stall there holds up all that is before it. */
 static bool find_wait(const struct dataplane *dataplane, struct wait *wait)
 {
     const struct assembly *const assembly = view_of(dataplane);
-    const struct ports *const ports = assembly->ports;
-    const struct packet *const unsent = ports->network.nic->unsent.first;
+    const struct pipeline *const pipeline = &assembly->pipeline;
+    const struct rx_message wanted = decoder_wanted(&assembly->decoder);
+    const struct stall stall = {
+        .lacks_kernel_data = lane_starves_for(&pipeline->lane, &assembly->ports->kernel.input),
+        .is_seeking = assembly->decoder.state == DECODER_SEEKING,
+        .claims_are_full = pipeline->retirer.claims.count == MAX_BUFFERS_PER_MOVE,
+        .has_sends = pipeline->packetizer.jobs.count > 0,
+        .has_empty_receive = pipeline->retirer.jobs.count > 0,
+        .wanted = {.session = wanted.session,
+                   .source = wanted.source,
+                   .tag = wanted.tag,
+                   .sequence = wanted.sequence},
+    };
 
-    if (ports->network.waiting_sender && unsent) {
-        *wait = (struct wait){.kind = WAIT_ROOM, .card = unsent->destination};
-    } else if (lane_starves_for(&assembly->pipeline.lane, &ports->kernel.input)) {
-        *wait = (struct wait){.kind = WAIT_KERNEL};
-    } else if (assembly->decoder.state == DECODER_SEEKING) {
-        *wait = wait_of_seek(assembly);
-    } else if (assembly->pipeline.packetizer.jobs.count > 0) {
-        *wait = (struct wait){.kind = WAIT_FOREVER, .why = "a message was cut within a beat"};
-    } else if (assembly->pipeline.retirer.jobs.count > 0) {
-        *wait = (struct wait){.kind = WAIT_FOREVER, .why = "a receive has a count of 0"};
-    } else {
-        return false;
-    }
-    return true;
+    return stall_find_wait(&stall, assembly->ports, wait);
 }
 
 static bool find_partial(const struct assembly *assembly, uint32_t position, struct held *held)
@@ -204,9 +188,9 @@ static bool add_units(struct assembly *assembly, struct ports *ports)
     struct pipeline *const pipeline = &assembly->pipeline;
 
     decoder_init(&assembly->decoder, ports, pipeline, &assembly->rx);
-    return reader_init(&pipeline->readers[0], ports) && reader_init(&pipeline->readers[1], ports) &&
-           lane_init(&pipeline->lane, ports) && writer_init(&pipeline->writer, ports) &&
-           packetizer_init(&pipeline->packetizer, ports) &&
+    return reader_init(&pipeline->readers[0], ports, 0) &&
+           reader_init(&pipeline->readers[1], ports, 1) && lane_init(&pipeline->lane, ports) &&
+           writer_init(&pipeline->writer, ports) && packetizer_init(&pipeline->packetizer, ports) &&
            depacketizer_init(&assembly->depacketizer, ports, &assembly->rx) &&
            rx_buffers_init(&assembly->rx, ports) &&
            retirer_init(&pipeline->retirer, ports, &assembly->rx);

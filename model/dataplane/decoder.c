@@ -129,6 +129,7 @@ static void issue_jobs(struct decoder *decoder, const struct arithmetic *arithme
 static void finish_move(struct decoder *decoder, cycle now)
 {
     decoder->state = DECODER_IDLE;
+    ports_stay_busy(decoder->ports, now + 1);
     fifo_await(&decoder->ports->moves, &decoder->unit, now + 1);
 }
 
@@ -137,6 +138,13 @@ static void seek_later(struct decoder *decoder, cycle now)
     decoder->state = DECODER_SEEKING;
     decoder->busy_until = now + SEEK_CYCLES;
     unit_wake(&decoder->unit, decoder->busy_until);
+}
+
+static event_id trace_decoded(const struct decoder *decoder, const struct arithmetic *arithmetic)
+{
+    const uint64_t addresses[] = {decoder->op0.start, decoder->op1.start, decoder->result.start};
+
+    return trace_move(decoder->ports, &decoder->move, addresses, arithmetic);
 }
 
 /* Each queue but reader 1's has at most one job a move, so room for the retirer is room for all. */
@@ -160,7 +168,7 @@ static void issue(struct decoder *decoder, cycle now)
         }
         retirement.releases = move->op1.mode == MODE_RECEIVE;
     }
-    decoder->event = is_tracing(decoder->ports->runtime) ? trace_move(decoder, &arithmetic) : 0;
+    decoder->event = is_tracing(decoder->ports->runtime) ? trace_decoded(decoder, &arithmetic) : 0;
     retirement.move = decoder->event;
     if (!retirement.errors && move->count > 0) {
         issue_jobs(decoder, &arithmetic, &retirement, now);
@@ -188,18 +196,9 @@ struct rx_message decoder_wanted(const struct decoder *decoder)
 
 static uint32_t check_message(const struct decoder *decoder, const struct rx_message *message)
 {
-    if (message->bytes > decoder->unreceived_bytes) {
-        ports_report(decoder->ports, decoder->event,
-                     "a receive that has room for %u bytes takes a message of %u "
-                     "from rank %u",
-                     decoder->unreceived_bytes, message->bytes, message->session);
+    if (!receive_check(decoder->ports, decoder->event, decoder->unreceived_bytes, message->bytes,
+                       message->session)) {
         return RETURN_UNEXPECTED_LENGTH;
-    }
-    if (message->bytes < decoder->unreceived_bytes && message->bytes % BEAT_BYTES != 0) {
-        ports_report(decoder->ports, decoder->event,
-                     "a receive that wants %u bytes takes a message of %u from "
-                     "rank %u, which ends within a beat and cannot be joined to the next",
-                     decoder->unreceived_bytes, message->bytes, message->session);
     }
     return message->failed ? RETURN_BAD_ADDRESS : 0;
 }
@@ -236,7 +235,7 @@ static void seek(struct decoder *decoder, cycle now)
         !rx_buffers_seek(decoder->rx, &message, &decoder->unit, now)) {
         return;
     }
-    exchange_write(&decoder->ports->exchange, entry + RANK_INBOUND, message.sequence + 1);
+    ports_write_word(decoder->ports, WRITES_INBOUND, entry + RANK_INBOUND, message.sequence + 1);
     CARD_TRACE(decoder->ports, TRACE_SEQUENCE, decoder->event, sequence,
                .offset = entry + RANK_INBOUND, .peer = message.session,
                .value = message.sequence + 1, .buffer = message.buffer);
@@ -253,6 +252,7 @@ static void fetch(struct decoder *decoder, cycle now)
     const struct move *const move = fifo_front(&decoder->ports->moves, &decoder->unit, now);
 
     if (move) {
+        TAP(decoder->ports, takes_move, move);
         decoder->move = *move;
         fifo_pop(&decoder->ports->moves, now);
         decoder->state = DECODER_DECODING;
@@ -294,6 +294,7 @@ void decoder_reset(struct decoder *decoder)
 {
     fifo_clear(&decoder->ports->moves);
     decoder->state = DECODER_IDLE;
+    decoder->busy_until = 0;
     decoder->unreceived_bytes = 0;
     decoder->op0 = (struct address_register){0};
     decoder->op1 = (struct address_register){0};

@@ -1,10 +1,6 @@
 #include "model/dataplane/depacketizer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-#include "core/text.h"
 
 static bool claim_buffer(struct depacketizer *depacketizer, struct inbound *inbound, cycle now)
 {
@@ -27,19 +23,6 @@ static bool claim_buffer(struct depacketizer *depacketizer, struct inbound *inbo
     return true;
 }
 
-/* Returns whether the message fits. */
-static bool check_length(const struct ports *ports, const struct header *header, event_id cause)
-{
-    const uint32_t buffer_bytes = exchange_read(&ports->exchange, REG_RX_BUFFER_BYTES);
-
-    if (header->count > buffer_bytes) {
-        ports_alert(ports, MONITOR_STRAY_WRITE, cause,
-                    "a message of %u bytes from rank %u overruns an rx buffer of %u", header->count,
-                    header->session, buffer_bytes);
-    }
-    return header->count <= buffer_bytes;
-}
-
 /* Reads the header of a message's first packet, and reserves what the message needs. */
 static bool open_message(struct depacketizer *depacketizer, const struct fragment *packet,
                          cycle now)
@@ -59,7 +42,8 @@ static bool open_message(struct depacketizer *depacketizer, const struct fragmen
         if (!claim_buffer(depacketizer, inbound, now)) {
             return false;
         }
-        inbound->has_alerted = !check_length(depacketizer->ports, &header, packet->message);
+        inbound->faults.has_alerted =
+            !transfer_fits_rx_buffer(depacketizer->ports, &header, packet->message);
     }
     inbound->header = header;
     inbound->is_open = true;
@@ -72,6 +56,27 @@ static bool is_for_kernel(const struct depacketizer *depacketizer, const struct 
 
     return packet->verb == VERB_SEND && inbound->is_open && inbound->header.type == MESSAGE_EAGER &&
            inbound->header.stream != 0;
+}
+
+static void tap_packet(const struct depacketizer *depacketizer)
+{
+    struct tap *const tap = depacketizer->ports->tap;
+    const struct fragment *const packet = &depacketizer->packet;
+    const struct inbound *const inbound = &depacketizer->sessions[packet->peer];
+    struct delivery delivery = {.data = &packet->payload, .packet = packet, .last = packet->last};
+
+    tap->takes_packet(tap, packet);
+    if (packet->verb == VERB_WRITE) {
+        delivery.to = (struct location){packet->address, packet->to_host};
+    } else if (inbound->is_open && inbound->header.type == MESSAGE_EAGER) {
+        delivery.skipped_bytes = packet->first ? HEADER_BYTES : 0;
+        delivery.to.address = inbound->next_address;
+        delivery.to_kernel = inbound->header.stream != 0;
+        delivery.stream = (uint8_t)(inbound->header.stream - REMOTE_STREAM_BASE);
+    } else {
+        return;
+    }
+    tap->delivers(tap, &delivery);
 }
 
 static void begin_packet(struct depacketizer *depacketizer, cycle now)
@@ -95,30 +100,24 @@ static void begin_packet(struct depacketizer *depacketizer, cycle now)
     depacketizer->packet = network_port_take(network);
     depacketizer->busy_until = now + beats_in((uint32_t)depacketizer->packet.payload.bytes);
     unit_wake(unit, depacketizer->busy_until);
+    if (depacketizer->ports->tap) {
+        tap_packet(depacketizer);
+    }
 }
 
 static void store(struct depacketizer *depacketizer, struct inbound *inbound, struct location to,
                   cycle now)
 {
-    struct ports *const ports = depacketizer->ports;
     struct fragment *const packet = &depacketizer->packet;
-    const uint64_t bytes = packet->payload.bytes;
-    const enum burst_result result =
-        write_port_write(&depacketizer->port, &ports->memories, to, &packet->payload, now);
+    const struct transfer transfer = {
+        .at = to,
+        .last = packet->last,
+        .cause = packet->message,
+        .faults = &inbound->faults,
+    };
 
-    memories_select(&ports->memories, to.host)->transfers.writes += packet->last;
-    if (result == BURST_BAD_ADDRESS && !inbound->failed) {
-        inbound->failed = true;
-        ports_report(ports, packet->message,
-                     "data from rank %u goes outside %s memory, at 0x%" PRIx64, packet->peer,
-                     memory_name(to.host), to.address);
-    } else if (result == BURST_SUSPECT && !inbound->has_alerted) {
-        struct short_text whose;
-
-        inbound->has_alerted = true;
-        snprintf(whose.text, sizeof whose.text, "data from rank %u", packet->peer);
-        ports_alert_stray_write(ports, packet->message, whose.text, to, bytes);
-    }
+    transfer_write_received(depacketizer->ports, &depacketizer->port, &transfer, packet->peer,
+                            &packet->payload, now);
 }
 
 static void fill_buffer(struct depacketizer *depacketizer, struct inbound *inbound, cycle now)
@@ -137,7 +136,7 @@ static void fill_buffer(struct depacketizer *depacketizer, struct inbound *inbou
             .tag = header->tag,
             .sequence = header->sequence,
             .bytes = header->count,
-            .failed = inbound->failed,
+            .failed = inbound->faults.has_failed,
             .event = depacketizer->packet.message,
         };
         inbound->has_buffer = false;
@@ -147,13 +146,18 @@ static void fill_buffer(struct depacketizer *depacketizer, struct inbound *inbou
 /* A done message must not pass the write that it follows. */
 static void notify(struct depacketizer *depacketizer, const struct inbound *inbound, cycle now)
 {
+    struct ports *const ports = depacketizer->ports;
     const cycle written =
         inbound->header.type == MESSAGE_DONE ? depacketizer->port.all_acknowledged : 0;
+    const cycle shows = max64(written, now + 1);
 
-    ports_trace_message(depacketizer->ports, TRACE_NOTIFICATION, depacketizer->packet.message,
-                        &inbound->header);
-    FIFO_PUSH(&depacketizer->ports->notifications, struct notification, max64(written, now + 1)) =
-        (struct notification){.header = inbound->header, .write_failed = inbound->failed};
+    ports_trace_message(ports, TRACE_NOTIFICATION, depacketizer->packet.message, &inbound->header);
+    TAP(ports, notifies, &inbound->header, inbound->faults.has_failed, shows);
+    FIFO_PUSH(&ports->notifications, struct notification, shows) = (struct notification){
+        .header = inbound->header,
+        .write_failed = inbound->faults.has_failed,
+    };
+    ports_stay_busy(ports, shows + 1);
 }
 
 static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbound, cycle now)
@@ -177,8 +181,7 @@ static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbo
     }
     if (packet->last) {
         inbound->is_open = false;
-        inbound->failed = false;
-        inbound->has_alerted = false;
+        inbound->faults = (struct transfer_faults){0};
     }
 }
 
@@ -192,6 +195,8 @@ static void end_packet(struct depacketizer *depacketizer, cycle now)
     } else if (inbound->is_open) {
         deliver_send(depacketizer, inbound, now);
     }
+    ports_stay_busy(depacketizer->ports, now + 1);
+
     /* What is left belongs to a message whose start a reset dropped. */
     payload_clear(&depacketizer->ports->runtime->payloads, &packet->payload);
 }
@@ -227,12 +232,14 @@ void depacketizer_reset(struct depacketizer *depacketizer)
     for (uint32_t session = 0; session < ports->network.nic->nodes; session++) {
         struct inbound *const inbound = &depacketizer->sessions[session];
 
-        if (inbound->is_open || inbound->has_buffer || inbound->failed || inbound->has_alerted) {
+        if (inbound->is_open || inbound->has_buffer || inbound->faults.has_failed ||
+            inbound->faults.has_alerted) {
             *inbound = (struct inbound){0};
         }
     }
     fifo_clear(&ports->notifications);
     payload_clear(&ports->runtime->payloads, &depacketizer->packet.payload);
+    kernel_port_free_output(&ports->kernel);
     depacketizer->lacks_rx_buffer = false;
 }
 

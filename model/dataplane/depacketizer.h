@@ -11,7 +11,7 @@
 #define MODEL_DATAPLANE_DEPACKETIZER_H
 
 #include "model/dataplane/rx_buffers.h"
-#include "model/ports.h"
+#include "model/transfer.h"
 
 /* What is known of the message that a session is in the middle of. */
 struct inbound {
@@ -20,8 +20,7 @@ struct inbound {
     uint64_t next_address;
     bool is_open;
     bool has_buffer;
-    bool failed;
-    bool has_alerted; /* of a stray write */
+    struct transfer_faults faults;
 };
 
 struct depacketizer {

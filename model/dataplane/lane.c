@@ -72,7 +72,7 @@ static struct payload convert(const struct lane *lane, struct payload burst, uin
     return converted;
 }
 
-/* Reduces into op0's own bytes. A blank part, which a bad address left, passes as it is. */
+/* Reduces into op0's own bytes. A blank part, which a run without payload has, passes as it is. */
 static void reduce(alu_reduction *reduction, const struct payload *op0, const struct payload *op1)
 {
     const struct slice *a = op0->first;
@@ -105,10 +105,24 @@ static struct payload fetch(const struct lane *lane, const struct lane_job *job,
     const struct payload burst =
         stream_take(operand->stream, count * operand->element_bytes, lane->busy_until);
 
+    if (operand->stream == &lane->ports->kernel.input) {
+        TAP(lane->ports, takes_kernel_data, &burst, beats_in(count * widest_element(job)));
+    }
     if (operand->element_bytes == job->alu_element_bytes) {
         return burst;
     }
     return convert(lane, burst, count, job->alu_element_bytes);
+}
+
+/* A cycle handles half a beat of a narrower type. A half that no cycle handles stays zero. */
+static void clear_unused_half(const struct lane_job *job, uint32_t count, struct payload *result)
+{
+    const uint32_t widest = widest_element(job);
+    const struct slice *const last = result->last;
+
+    if (job->result.element_bytes < widest && beats_in(count * widest) % 2 == 1 && last->data) {
+        memset(last->data + last->bytes - BEAT_BYTES / 2, 0, BEAT_BYTES / 2);
+    }
 }
 
 static struct payload compute(const struct lane *lane, const struct lane_job *job, uint32_t count)
@@ -122,6 +136,7 @@ static struct payload compute(const struct lane *lane, const struct lane_job *jo
         payload_clear(&lane->ports->runtime->payloads, &op1);
     }
     if (job->result.element_bytes == job->alu_element_bytes) {
+        clear_unused_half(job, count, &result);
         return result;
     }
     return convert(lane, result, count, job->result.element_bytes);
@@ -155,6 +170,7 @@ static void step(struct unit *unit, cycle now)
     lane->busy_until = now + beats_in(count * widest_element(job));
     stream_push(job->result.stream, compute(lane, job, count),
                 lane->busy_until + pipeline_cycles(job));
+    ports_stay_busy(lane->ports, lane->busy_until + pipeline_cycles(job));
     job->count -= count;
     if (job->count == 0) {
         /* The next job may take a shorter way through, so the pipeline empties first. */
@@ -173,6 +189,7 @@ bool lane_init(struct lane *lane, struct ports *ports)
 
 void lane_reset(struct lane *lane)
 {
+    lane->busy_until = 0;
     fifo_clear(&lane->jobs);
     fifo_await(&lane->jobs, &lane->unit, 0);
 }

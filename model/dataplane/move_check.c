@@ -118,3 +118,19 @@ uint32_t move_check(const struct ports *ports, const struct move *move,
     }
     return errors;
 }
+
+bool receive_check(const struct ports *ports, event_id move, uint32_t wanted_bytes,
+                   uint32_t message_bytes, uint32_t peer)
+{
+    if (message_bytes > wanted_bytes) {
+        ports_report(ports, move,
+                     "a receive that has room for %u bytes takes a message of %u from rank %u",
+                     wanted_bytes, message_bytes, peer);
+    } else if (message_bytes < wanted_bytes && message_bytes % BEAT_BYTES != 0) {
+        ports_report(ports, move,
+                     "a receive that wants %u bytes takes a message of %u from "
+                     "rank %u, which ends within a beat and cannot be joined to the next",
+                     wanted_bytes, message_bytes, peer);
+    }
+    return message_bytes <= wanted_bytes;
+}

@@ -21,4 +21,8 @@ static inline uint32_t element_bytes(const struct arithmetic *arithmetic, bool c
 uint32_t move_check(const struct ports *ports, const struct move *move,
                     struct arithmetic *arithmetic);
 
+/* Reports a message that does not suit what a receive still wants. Returns whether it fits. */
+bool receive_check(const struct ports *ports, event_id move, uint32_t wanted_bytes,
+                   uint32_t message_bytes, uint32_t peer);
+
 #endif

@@ -33,20 +33,19 @@ static struct move_end remote_end(const struct move *move, const struct arithmet
     return (struct move_end){result->mode == MODE_STREAM ? TRACE_PEER_KERNEL : TRACE_PEER, 0, size};
 }
 
-static uint32_t card_of(const struct decoder *decoder, uint32_t rank)
+static uint32_t card_of(const struct ports *ports, const struct move *move, uint32_t rank)
 {
-    return exchange_read(&decoder->ports->exchange,
-                         rank_entry(decoder->move.comm, rank) + RANK_SESSION);
+    return exchange_read(&ports->exchange, rank_entry(move->comm, rank) + RANK_SESSION);
 }
 
-event_id trace_move(const struct decoder *decoder, const struct arithmetic *arithmetic)
+event_id trace_move(const struct ports *ports, const struct move *move, const uint64_t addresses[3],
+                    const struct arithmetic *arithmetic)
 {
-    const struct move *const move = &decoder->move;
-    const struct move_end op0 = local_end(&move->op0, decoder->op0.start, arithmetic);
-    const struct move_end op1 = local_end(&move->op1, decoder->op1.start, arithmetic);
-    const struct move_end result =
-        is_sent(move) ? remote_end(move, arithmetic)
-                      : local_end(&move->result, decoder->result.start, arithmetic);
+    const struct move_end op0 = local_end(&move->op0, addresses[0], arithmetic);
+    const struct move_end op1 = local_end(&move->op1, addresses[1], arithmetic);
+    const struct move_end result = is_sent(move)
+                                       ? remote_end(move, arithmetic)
+                                       : local_end(&move->result, addresses[2], arithmetic);
     const struct trace_move fields = {
         .count = move->count,
         .op0 = op0.place,
@@ -59,10 +58,10 @@ event_id trace_move(const struct decoder *decoder, const struct arithmetic *arit
         .result_address = result.address,
         .result_size = result.size,
         .alu = arithmetic->alu_id,
-        .source = op1.place == TRACE_PEER ? card_of(decoder, move->source_rank) : 0,
-        .target = is_sent(move) ? card_of(decoder, move->target_rank) : 0,
+        .source = op1.place == TRACE_PEER ? card_of(ports, move, move->source_rank) : 0,
+        .target = is_sent(move) ? card_of(ports, move, move->target_rank) : 0,
     };
 
-    return trace_fields(decoder->ports->runtime, TRACE_MOVE, decoder->ports->card, move->cause,
-                        &fields, sizeof fields);
+    return trace_fields(ports->runtime, TRACE_MOVE, ports->card, move->cause, &fields,
+                        sizeof fields);
 }

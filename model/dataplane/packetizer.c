@@ -33,6 +33,7 @@ static bool begin_burst(struct packetizer *packetizer, const struct header *mess
                        stream_take(&packetizer->data, data_bytes, packetizer->busy_until));
         payload_truncate(pools, &burst->payload, bytes);
     }
+    TAP(packetizer->ports, sends, burst, message->type);
     packetizer->unsent_bytes = unsent_bytes - data_bytes;
     unit_wake(&packetizer->unit, packetizer->busy_until);
     return true;
@@ -41,17 +42,12 @@ static bool begin_burst(struct packetizer *packetizer, const struct header *mess
 static bool begin_message(struct packetizer *packetizer, const struct header *message,
                           event_id cause, cycle now)
 {
-    struct ports *const ports = packetizer->ports;
-
     if (!begin_burst(packetizer, message, true, header_data_bytes(message), now)) {
         return false;
     }
     packetizer->message = *message;
     packetizer->cause = cause;
-    packetizer->event = ports_trace_message(ports, TRACE_MESSAGE, cause, message);
-    if (ports->observer->sent) {
-        ports->observer->sent(ports->observer, ports->card, message);
-    }
+    packetizer->event = ports_begin_message(packetizer->ports, cause, message);
     return true;
 }
 
@@ -85,7 +81,8 @@ static void begin_segment(struct packetizer *packetizer, struct send_job *job, c
     job->header.count -= message.count;
     numbering_check(ports, job->outbound, &message, packetizer->event);
     if (next != message.sequence) {
-        ports_set_outbound(ports, job->outbound, next, packetizer->event);
+        ports_write_word(ports, WRITES_OUTBOUND, job->outbound, next);
+        ports_trace_outbound(ports, job->outbound, packetizer->event);
     }
 }
 
@@ -108,6 +105,7 @@ static void begin_next(struct packetizer *packetizer, cycle now)
 
     if (offer) {
         if (begin_message(packetizer, &offer->header, offer->cause, now)) {
+            TAP(packetizer->ports, takes_offer, &offer->header);
             fifo_pop(offers, now);
         }
         return;
@@ -132,6 +130,7 @@ static void end_burst(struct packetizer *packetizer, cycle now)
         if (job->header.count == 0) {
             FIFO_PUSH(&packetizer->statuses, uint32_t, now + 1) = 0;
             fifo_pop(&packetizer->jobs, now);
+            ports_stay_busy(packetizer->ports, now + 1);
         }
     }
 }
@@ -168,6 +167,7 @@ void packetizer_reset(struct packetizer *packetizer)
     packetizer->ports->network.waiting_sender = NULL;
     packetizer->message = (struct header){0};
     packetizer->unsent_bytes = 0;
+    packetizer->busy_until = 0;
     fifo_await(&packetizer->jobs, &packetizer->unit, 0);
     fifo_await(&packetizer->ports->offers, &packetizer->unit, 0);
 }

@@ -1,27 +1,22 @@
 #include "model/dataplane/reader.h"
 
-#include <inttypes.h>
-
 #include "model/dataplane/depths.h"
 
 static void read_burst(struct reader *reader, const struct read_command *command, uint32_t bytes,
                        cycle now)
 {
-    const struct location from = command->from;
+    const struct transfer transfer = {
+        .at = command->from,
+        .last = bytes == command->bytes,
+        .cause = command->move,
+        .faults = &reader->faults,
+    };
     struct payload burst = {0};
-    const enum burst_result result =
-        read_port_read(&reader->port, &reader->ports->memories, from, bytes, now, &burst);
 
-    if (result == BURST_BAD_ADDRESS && !(reader->errors & RETURN_BAD_ADDRESS)) {
+    if (!transfer_read(reader->ports, &reader->port, &transfer, bytes, &burst, now)) {
         reader->errors |= RETURN_BAD_ADDRESS;
-        ports_report(reader->ports, command->move, "a move reads outside %s memory, at 0x%" PRIx64,
-                     memory_name(from.host), from.address);
-    } else if (result == BURST_SUSPECT && !reader->has_alerted) {
-        reader->has_alerted = true;
-        ports_alert(reader->ports, MONITOR_UNWRITTEN_READ, command->move,
-                    "a move reads %s memory that nothing wrote, in the %u bytes at 0x%" PRIx64,
-                    memory_name(from.host), bytes, from.address);
     }
+    TAP(reader->ports, reads, reader->index, transfer.at, bytes, transfer.last, &burst);
     stream_push(&reader->data, burst, reader->port.ready);
 }
 
@@ -47,19 +42,19 @@ static void step(struct unit *unit, cycle now)
         }
         return;
     }
-    memories_select(&reader->ports->memories, command->from.host)->transfers.reads++;
     reader->errors |= command->errors;
     if (command->ends_move) {
         FIFO_PUSH(&reader->statuses, uint32_t, reader->port.ready) = reader->errors;
         reader->errors = 0;
-        reader->has_alerted = false;
+        reader->faults = (struct transfer_faults){0};
     }
     fifo_pop(&reader->commands, now);
     fifo_await(&reader->commands, unit, now + 1);
 }
 
-bool reader_init(struct reader *reader, struct ports *ports)
+bool reader_init(struct reader *reader, struct ports *ports, uint32_t index)
 {
+    reader->index = index;
     reader->ports = ports;
     clock_add(&ports->clock, &reader->unit, step);
     stream_init(&reader->data, &ports->runtime->payloads, OPERAND_BEATS);
@@ -73,7 +68,7 @@ void reader_reset(struct reader *reader)
     fifo_clear(&reader->statuses);
     stream_clear(&reader->data);
     reader->errors = 0;
-    reader->has_alerted = false;
+    reader->faults = (struct transfer_faults){0};
     fifo_await(&reader->commands, &reader->unit, 0);
 }
 

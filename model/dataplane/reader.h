@@ -7,7 +7,7 @@
 #ifndef MODEL_DATAPLANE_READER_H
 #define MODEL_DATAPLANE_READER_H
 
-#include "model/ports.h"
+#include "model/transfer.h"
 
 struct read_command {
     struct location from;
@@ -19,6 +19,7 @@ struct read_command {
 
 struct reader {
     struct ports *ports;
+    uint32_t index;
     struct unit unit;
     struct fifo commands;
     struct fifo statuses;
@@ -26,10 +27,10 @@ struct reader {
 
     struct read_port port;
     uint32_t errors;
-    bool has_alerted; /* in this move */
+    struct transfer_faults faults; /* in this move */
 };
 
-bool reader_init(struct reader *reader, struct ports *ports);
+bool reader_init(struct reader *reader, struct ports *ports, uint32_t index);
 void reader_reset(struct reader *reader);
 void reader_destroy(struct reader *reader);
 

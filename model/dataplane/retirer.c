@@ -42,6 +42,7 @@ static void step(struct unit *unit, cycle now)
 {
     struct retirer *const retirer = CONTAINER_OF(unit, struct retirer, unit);
     struct fifo *const statuses = &retirer->ports->statuses;
+    struct tap *const tap = retirer->ports->tap;
     struct retire_job *const job = fifo_front(&retirer->jobs, unit, now);
 
     if (!job || !collect_statuses(retirer, job, now) ||
@@ -50,7 +51,10 @@ static void step(struct unit *unit, cycle now)
         return;
     }
     CARD_TRACE(retirer->ports, TRACE_MOVE_END, job->move, move_end, job->errors);
-    FIFO_PUSH(statuses, uint32_t, now + 1) = job->errors;
+    if (!tap || !tap->retires(tap, job->errors)) {
+        FIFO_PUSH(statuses, uint32_t, now + 1) = job->errors;
+    }
+    ports_stay_busy(retirer->ports, now + 1);
     fifo_pop(&retirer->jobs, now);
     fifo_await(&retirer->jobs, unit, now + 1);
 }

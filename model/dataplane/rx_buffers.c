@@ -8,7 +8,9 @@
 static event_id set_status(struct rx_buffers *rx, uint32_t buffer, enum rx_status status,
                            event_id cause)
 {
-    exchange_write(&rx->ports->exchange, rx_entry(buffer) + RX_STATUS, status);
+    const enum exchange_writer writer = status == RX_IDLE ? WRITES_RELEASE : WRITES_ENQUEUE;
+
+    ports_write_word(rx->ports, writer, rx_entry(buffer) + RX_STATUS, status);
     return CARD_TRACE(rx->ports, TRACE_RX_STATUS, cause, rx_status, buffer, status);
 }
 
@@ -19,6 +21,7 @@ static void enqueue_if_idle(struct rx_buffers *rx, uint32_t buffer, event_id cau
         FIFO_PUSH(&rx->enqueued, uint32_t, now + ENQUEUE_CYCLES) = buffer;
     }
     rx->enqueuer_busy_until = now + ENQUEUE_CYCLES;
+    ports_stay_busy(rx->ports, rx->enqueuer_busy_until);
 }
 
 static void step_enqueuer(struct unit *unit, cycle now)
@@ -48,11 +51,11 @@ static void record(struct rx_buffers *rx, const struct rx_message *message)
     const uint64_t entry = rx_entry(message->buffer);
     const enum rx_status status = message->failed ? RX_ERROR : RX_RESERVED;
 
-    exchange_write(&rx->ports->exchange, entry + RX_TAG, message->tag);
-    exchange_write(&rx->ports->exchange, entry + RX_LENGTH, message->bytes);
-    exchange_write(&rx->ports->exchange, entry + RX_SOURCE, message->source);
-    exchange_write(&rx->ports->exchange, entry + RX_SEQUENCE, message->sequence);
-    exchange_write(&rx->ports->exchange, entry + RX_STATUS, status);
+    ports_write_word(rx->ports, WRITES_LANDING, entry + RX_STATUS, status);
+    ports_write_word(rx->ports, WRITES_LANDING, entry + RX_TAG, message->tag);
+    ports_write_word(rx->ports, WRITES_LANDING, entry + RX_LENGTH, message->bytes);
+    ports_write_word(rx->ports, WRITES_LANDING, entry + RX_SOURCE, message->source);
+    ports_write_word(rx->ports, WRITES_LANDING, entry + RX_SEQUENCE, message->sequence);
     CARD_TRACE(rx->ports, TRACE_RX_FILL, message->event, rx_fill, message->buffer, status,
                message->tag, message->bytes, message->source, message->sequence);
 }
@@ -71,6 +74,7 @@ static void step_lander(struct unit *unit, cycle now)
     }
     record(rx, message);
     rx->lander_busy_until = now + LANDING_CYCLES;
+    ports_stay_busy(rx->ports, rx->lander_busy_until);
     assert(rx->pending_count < MAX_RX_BUFFERS);
     rx->pending[rx->pending_count++] = (struct rx_pending){*message, rx->lander_busy_until};
     unit_wake_waiting(&rx->waiting_seeker, rx->lander_busy_until);
@@ -130,6 +134,7 @@ void rx_buffers_release(struct rx_buffers *rx, uint32_t buffer, event_id cause, 
     const struct rx_release release = {buffer, set_status(rx, buffer, RX_IDLE, cause)};
 
     FIFO_PUSH(&rx->released, struct rx_release, now + 1) = release;
+    ports_stay_busy(rx->ports, now + 1);
 }
 
 bool rx_buffers_init(struct rx_buffers *rx, struct ports *ports)
@@ -152,15 +157,18 @@ void rx_buffers_reset(struct rx_buffers *rx)
     rx->count = 0;
     rx->swept = 0;
     rx->pending_count = 0;
+    rx->lander_busy_until = 0;
     fifo_await(&rx->landed, &rx->lander, 0);
 }
 
 void rx_buffers_start(struct rx_buffers *rx, event_id cause, cycle now)
 {
+    if (!rx->started) {
+        rx->enqueuer_busy_until = now + 1;
+    }
     rx->started = true;
     rx->started_by = cause;
     rx->count = max32(rx->count, exchange_rx_buffer_count(&rx->ports->exchange));
-    rx->enqueuer_busy_until = max64(rx->enqueuer_busy_until, now + 1);
     unit_wake(&rx->enqueuer, now + 1);
 }
 

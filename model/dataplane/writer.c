@@ -1,30 +1,23 @@
 #include "model/dataplane/writer.h"
 
-#include <inttypes.h>
-
 #include "model/dataplane/depths.h"
 
 static void write_memory(struct writer *writer, struct write_job *job, cycle now)
 {
-    struct ports *const ports = writer->ports;
-    const uint64_t bytes = writer->burst.bytes;
-    const enum burst_result result =
-        write_port_write(&writer->port, &ports->memories, job->to, &writer->burst, now);
+    const struct transfer transfer = {
+        .at = job->to,
+        .last = job->bytes == 0,
+        .cause = job->move,
+        .faults = &job->faults,
+    };
 
-    if (result == BURST_BAD_ADDRESS && !writer->errors) {
-        writer->errors = RETURN_BAD_ADDRESS;
-        ports_report(ports, job->move, "a move writes outside %s memory, at 0x%" PRIx64,
-                     memory_name(job->to.host), job->to.address);
-    } else if (result == BURST_SUSPECT && !job->has_alerted) {
-        job->has_alerted = true;
-        ports_alert_stray_write(ports, job->move, "a move's result", job->to, bytes);
-    }
-    memories_select(&ports->memories, job->to.host)->transfers.writes += job->bytes == 0;
-    job->to.address += bytes;
+    job->to.address += writer->burst.bytes;
+    transfer_write_result(writer->ports, &writer->port, &transfer, &writer->burst, now);
 }
 
 static void end_burst(struct writer *writer, struct write_job *job, cycle now)
 {
+    ports_stay_busy(writer->ports, now + 1);
     job->bytes -= (uint32_t)writer->burst.bytes;
     switch (job->target) {
     case WRITE_NOWHERE:
@@ -41,9 +34,23 @@ static void end_burst(struct writer *writer, struct write_job *job, cycle now)
     if (job->bytes == 0) {
         const cycle acknowledged = max64(writer->port.all_acknowledged, now + 1);
 
-        FIFO_PUSH(&writer->statuses, uint32_t, acknowledged) = writer->errors;
-        writer->errors = 0;
+        FIFO_PUSH(&writer->statuses, uint32_t, acknowledged) =
+            job->faults.has_failed ? RETURN_BAD_ADDRESS : 0;
         fifo_pop(&writer->jobs, now);
+    }
+}
+
+static void tap_burst(const struct writer *writer, const struct write_job *job)
+{
+    if (job->target != WRITE_NOWHERE) {
+        TAP(writer->ports, delivers,
+            &(struct delivery){
+                .data = &writer->burst,
+                .to = job->to,
+                .to_kernel = job->target == WRITE_KERNEL,
+                .stream = job->stream,
+                .last = writer->burst.bytes == job->bytes,
+            });
     }
 }
 
@@ -58,6 +65,7 @@ static void begin_burst(struct writer *writer, const struct write_job *job, cycl
         writer->busy_until = now + beats_in(bytes);
         writer->burst = stream_take(&writer->data, bytes, writer->busy_until);
         payload_truncate(writer->data.pools, &writer->burst, bytes);
+        tap_burst(writer, job);
         unit_wake(&writer->unit, writer->busy_until);
     }
 }
@@ -90,11 +98,16 @@ bool writer_init(struct writer *writer, struct ports *ports)
 
 void writer_reset(struct writer *writer)
 {
+    const struct write_job *const job = fifo_item(&writer->jobs, 0);
+
+    if (writer->burst.bytes > 0 && job->target == WRITE_KERNEL) {
+        kernel_port_free_output(&writer->ports->kernel);
+    }
     fifo_clear(&writer->jobs);
     fifo_clear(&writer->statuses);
     stream_clear(&writer->data);
     payload_clear(writer->data.pools, &writer->burst);
-    writer->errors = 0;
+    writer->busy_until = 0;
     fifo_await(&writer->jobs, &writer->unit, 0);
 }
 

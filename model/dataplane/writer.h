@@ -7,7 +7,7 @@
 #ifndef MODEL_DATAPLANE_WRITER_H
 #define MODEL_DATAPLANE_WRITER_H
 
-#include "model/ports.h"
+#include "model/transfer.h"
 
 enum write_target {
     WRITE_NOWHERE,
@@ -20,7 +20,7 @@ struct write_job {
     struct location to;
     uint8_t stream;
     uint32_t bytes;
-    bool has_alerted;
+    struct transfer_faults faults;
     event_id move;
 };
 
@@ -34,7 +34,6 @@ struct writer {
     struct write_port port;
     struct payload burst; /* on its way out until `busy_until` */
     cycle busy_until;
-    uint32_t errors;
 };
 
 bool writer_init(struct writer *writer, struct ports *ports);

@@ -87,13 +87,18 @@ static uint64_t own_outbound(const struct call *call)
     return rank_entry(call->words.comm, call->self) + RANK_OUTBOUND;
 }
 
+static void set_outbound(struct call *call, uint64_t offset, uint32_t value)
+{
+    exchange_write(&call->ports->exchange, offset, value);
+    ports_trace_outbound(call->ports, offset, call->event);
+}
+
 static void take_back_unused_numbers(struct call *call)
 {
     struct unused_numbers *const unused = &call->processor->unused_numbers;
 
     if (unused->count > 0) {
-        ports_set_outbound(call->ports, unused->offset,
-                           call_word(call, unused->offset) - unused->count, call->event);
+        set_outbound(call, unused->offset, call_word(call, unused->offset) - unused->count);
         unused->count = 0;
     }
 }
@@ -108,8 +113,7 @@ void eager_number_unsent(struct call *call, uint32_t messages)
         unused->offset = own_outbound(call);
     }
     unused->count += messages;
-    ports_set_outbound(call->ports, unused->offset, call_word(call, unused->offset) + messages,
-                       call->event);
+    set_outbound(call, unused->offset, call_word(call, unused->offset) + messages);
 }
 
 void fw_await_own_buffers(struct call *call, uint32_t messages)

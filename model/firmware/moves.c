@@ -165,6 +165,7 @@ static void issue(struct call *call, const struct endpoint *op0, const struct en
     processor_spend(call, processor->timing.issue_move);
     *move_at(processor, processor->move_count++) = issued;
     FIFO_PUSH(&call->ports->moves, struct move, processor->now + 1) = move;
+    ports_stay_busy(call->ports, processor->now + 1);
 }
 
 void fw_copy(struct call *call, struct endpoint from, struct endpoint to, uint32_t count)

@@ -150,6 +150,7 @@ void fw_offer(struct call *call, struct endpoint memory, uint32_t rank, uint32_t
         processor_pause(call);
     }
     FIFO_PUSH(offers, struct offer, processor->now + 1) = (struct offer){offer, call->event};
+    ports_stay_busy(call->ports, processor->now + 1);
 }
 
 static struct endpoint offered_memory(const struct call *call, struct header offer)

@@ -254,7 +254,6 @@ module cclo_dataplane
   );
 
   assign report_o.decodes         = decodes;
-  assign report_o.errors          = retire_job.errors;
   assign report_o.wanted          = wanted;
   assign report_o.claims_are_full = claims_are_full;
 
@@ -448,7 +447,7 @@ module cclo_dataplane
     .clk_i, .rst_ni, .notification_room_i, .notifications_shown_o,
     .clear_i                (clear_all),
     .is_started_i           (is_started),
-    .s_rx_tdata_i           (s_axis_eth_rx_tdata),
+    .s_rx_header_i          (s_axis_eth_rx_tdata[$bits(header_t)-1:0]),
     .s_rx_tuser_i           (s_axis_eth_rx_tuser),
     .s_rx_tvalid_i          (s_axis_eth_rx_tvalid),
     .s_rx_tready_o          (s_axis_eth_rx_tready),

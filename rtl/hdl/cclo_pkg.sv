@@ -250,9 +250,8 @@ package cclo_pkg;
     logic           lacks_tx_room;
     logic           is_started;
     logic           shows_message;      // from the next cycle, a receive can find another
-    logic           decodes;            // a move, with the errors and addresses below
+    logic           decodes;            // a move, with the addresses below
     logic           is_active;          // if not, nothing changes until an input does
-    word_t          errors;
     match_t         wanted;             // while it is seeking
     address_t [2:0] addresses;
   } report_t;

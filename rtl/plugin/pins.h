@@ -150,7 +150,6 @@ struct match_pins {
 struct report_pins {
     uint64_t addresses[3];
     struct match_pins wanted;
-    uint32_t errors;
     uint16_t flags;
     uint16_t buffer;
 };
@@ -245,7 +244,7 @@ struct dataplane_pins {
     OUT(exchange_read_o, 576, exchange_reads)                                                      \
     IN(exchange_words_i, 2016, exchange_words)                                                     \
     OUT(exchange_write_o, 1600, exchange_writes)                                                   \
-    OUT(report_o, 384, report)
+    OUT(report_o, 352, report)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

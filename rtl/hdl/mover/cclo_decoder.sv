@@ -45,12 +45,14 @@ module cclo_decoder
   // Its ports to exchange memory, and the ends of a move.
   localparam int unsigned Arith = 0, AluId = 1, Comm = 2, Target = 3, Source = 4, Buffer = 5;
   localparam int unsigned Op0 = 0, Op1 = 1, Result = 2;
+  localparam int unsigned ArithAluIds = 28;  // where they begin in an arithmetic configuration
 
   move_t          move_q;
   logic           has_move_q;
   logic           fetches, is_decoding, unused_ending, seeker_is_active;
   word_t          errors, plain_bytes, compressed_bytes;
-  logic           on_compressed, runs, is_sent, receives, reduces;
+  logic           on_compressed, runs, is_sent, receives, has_op0, has_op1, reduces;
+  size_t          alu_size;
   operand_t [2:0] operands;
   word_t [2:0]    element_bytes, bytes;
   offset_t        target;
@@ -86,7 +88,7 @@ module cclo_decoder
   assign exchange_read_o[Arith] = '{enable: decodes_o, offset: offset_t'(move_q.arith)};
   assign exchange_read_o[AluId] = '{
       enable: decodes_o,
-      offset: offset_t'(move_q.arith) + 4 * ($size(entry_t) + offset_t'(move_q.func))
+      offset: offset_t'(move_q.arith) + offset_t'(ArithAluIds) + 4 * offset_t'(move_q.func)
   };
   assign exchange_read_o[Comm] = '{enable: decodes_o, offset: offset_t'(move_q.comm)};
   assign exchange_read_o[Target] = '{enable: decodes_o, offset: target};
@@ -128,7 +130,9 @@ module cclo_decoder
   assign runs     = decodes_o && errors == 0 && move_q.count != 0;
   assign is_sent  = move_q.remote && move_q.result.mode != ModeNone;
   assign receives = move_q.op1.mode == ModeReceive;
-  assign reduces  = lane_job_o.has_op0 && lane_job_o.has_op1;
+  assign has_op0  = move_q.op0.mode != ModeNone;
+  assign has_op1  = move_q.op1.mode != ModeNone;
+  assign reduces  = has_op0 && has_op1;
 
   assign pushes_lane_o            = runs;
   assign pushes_o[FromReader0]    = runs && is_in_memory(move_q.op0.mode);
@@ -155,19 +159,20 @@ module cclo_decoder
     if (is_seeking_o) read_jobs_o[Op1] = received;
   end
 
-  assign lane_job_o.count       = move_q.count;
-  assign lane_job_o.alu_id      = exchange_words_i[AluId][0][3:0];
-  assign lane_job_o.has_op0     = move_q.op0.mode != ModeNone;
-  assign lane_job_o.has_op1     = move_q.op1.mode != ModeNone;
-  assign lane_job_o.from_kernel = move_q.op0.mode == ModeStream;
-  assign lane_job_o.is_sent     = is_sent;
-  assign lane_job_o.result_size = size_of(element_bytes[Result]);
-  assign lane_job_o.alu_size =
-      reduces ? size_of(on_compressed ? compressed_bytes : plain_bytes) : lane_job_o.result_size;
-  assign lane_job_o.op0_size =
-      lane_job_o.has_op0 ? size_of(element_bytes[Op0]) : lane_job_o.alu_size;
-  assign lane_job_o.op1_size =
-      lane_job_o.has_op1 ? size_of(element_bytes[Op1]) : lane_job_o.alu_size;
+  assign alu_size = size_of(!reduces ? element_bytes[Result] :
+                            on_compressed ? compressed_bytes : plain_bytes);
+  assign lane_job_o = '{
+      count: move_q.count,
+      alu_id: exchange_words_i[AluId][0][3:0],
+      op0_size: has_op0 ? size_of(element_bytes[Op0]) : alu_size,
+      op1_size: has_op1 ? size_of(element_bytes[Op1]) : alu_size,
+      alu_size: alu_size,
+      result_size: size_of(element_bytes[Result]),
+      has_op0: has_op0,
+      has_op1: has_op1,
+      from_kernel: move_q.op0.mode == ModeStream,
+      is_sent: is_sent
+  };
 
   assign write_job_o = '{
       address: addresses_o[Result],

@@ -77,11 +77,11 @@ module cclo_lane
   endfunction
 
   function automatic beat_t half_of(beat_t beat, logic is_second);
-    return beat_t'(is_second ? beat[Half+:Half] : beat[0+:Half]);
+    return {Half'(0), is_second ? beat[Half+:Half] : beat[0+:Half]};
   endfunction
 
   assign widest = wider(wider(job.op0_size, job.op1_size), wider(job.alu_size, job.result_size));
-  assign steps = word_t'(((36'(job.count) << widest) + 36'(BeatBytes - 1)) / 36'(BeatBytes));
+  assign steps = word_t'(((36'(job.count) << widest) + 36'(BeatBytes) - 1) / 36'(BeatBytes));
   assign reduces = job.has_op0 && job.has_op1;
   assign converts_input = job.op0_size != job.alu_size || job.op1_size != job.alu_size;
   assign converts_output = job.result_size != job.alu_size;

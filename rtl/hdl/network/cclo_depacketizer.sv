@@ -10,7 +10,7 @@ module cclo_depacketizer
   input  logic           clear_i,
   input  logic           is_started_i,
 
-  input  beat_t          s_rx_tdata_i,
+  input  header_t        s_rx_header_i,  // the beat, if it is a message's first
   input  logic           s_rx_tvalid_i,
   output logic           s_rx_tready_o,
   /* verilator lint_off UNUSEDSIGNAL */  // it looks at only some fields of these
@@ -90,7 +90,7 @@ module cclo_depacketizer
   assign opens   = s_rx_tuser_i.first && !s_rx_tuser_i.is_write;
 
   always_comb begin
-    header         = opens ? header_t'(s_rx_tdata_i) : headers_q[session];
+    header         = opens ? s_rx_header_i : headers_q[session];
     header.session = s_rx_tuser_i.session;
   end
 

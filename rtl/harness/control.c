@@ -1,0 +1,73 @@
+#include "rtl/harness/control.h"
+
+#include "core/util.h"
+
+enum {
+    WHOLE_WORD = 0xF
+};
+
+void control_ask_clearing(struct control *control, uint32_t command)
+{
+    control->clearing |= command;
+    if (command == COMMAND_RESET) {
+        control->wants_start = false;
+    }
+}
+
+void control_ask_start(struct control *control, uint32_t buffers, cycle from)
+{
+    control->buffers = control->wants_start ? max32(control->buffers, buffers) : buffers;
+    control->start_from = control->wants_start ? control->start_from : from;
+    control->wants_start = true;
+}
+
+bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next)
+{
+    const bool starts = control->wants_start && control->start_from <= next;
+    const uint32_t start = starts ? COMMAND_START | control->buffers << COMMAND_BUFFERS_SHIFT : 0;
+
+    if (control->is_busy || (!starts && control->clearing == 0)) {
+        return false;
+    }
+    control_begin_write(control, pins, CONTROL_COMMAND, control->clearing | start);
+    control->is_clearing = control->clearing != 0;
+    control->clearing = 0;
+    control->wants_start &= !starts;
+    return true;
+}
+
+void control_begin_write(struct control *control, struct axi_lite *pins, enum control_register at,
+                         uint32_t value)
+{
+    control->is_busy = true;
+    pins->write_address = (uint8_t)at;
+    pins->write_address_valid = true;
+    pins->write_data = value;
+    pins->write_strobe = WHOLE_WORD;
+    pins->write_valid = true;
+    pins->response_ready = true;
+}
+
+void control_begin_read(struct control *control, struct axi_lite *pins, enum control_register at)
+{
+    control->is_busy = true;
+    pins->read_address = (uint8_t)at;
+    pins->read_address_valid = true;
+    pins->read_ready = true;
+}
+
+void control_follow_edge(struct control *control, struct axi_lite *pins,
+                         const struct axi_lite *before)
+{
+    pins->write_address_valid &= !before->write_address_ready;
+    pins->write_valid &= !before->write_ready;
+    pins->read_address_valid &= !before->read_address_ready;
+
+    const bool is_asking =
+        pins->write_address_valid || pins->write_valid || pins->read_address_valid;
+
+    if (!is_asking && (pins->response_valid || pins->read_valid)) {
+        control->is_busy = false;
+        control->is_clearing = false;
+    }
+}

@@ -1,0 +1,55 @@
+/* The master of the data plane's AXI-Lite port. cclo_control.sv lists the registers. */
+#ifndef RTL_HARNESS_CONTROL_H
+#define RTL_HARNESS_CONTROL_H
+
+#include <stdbool.h>
+
+#include "core/time.h"
+#include "rtl/plugin/pins.h"
+
+#define CONTROL_VERSION UINT32_C(0xCC100001)
+
+enum control_register {
+    CONTROL_IDENTITY = 0x00,
+    CONTROL_COMMAND = 0x04,
+    CONTROL_SESSIONS = 0x08,
+    CONTROL_EXCHANGE_BYTES = 0x0C,
+    CONTROL_OPTIONS = 0x10,
+};
+
+enum {
+    COMMAND_RESET = 1 << 0,
+    COMMAND_ABANDON = 1 << 1,
+    COMMAND_START = 1 << 2,
+    COMMAND_BUFFERS_SHIFT = 16,
+    OPTION_REDUCES_OUTSIDE = 1 << 0,
+    OPTION_NUMBERS_WRITES = 1 << 1,
+};
+
+/* Commands take no simulated time, so all that are asked for between two edges become one write. */
+struct control {
+    uint32_t clearing; /* COMMAND_RESET and COMMAND_ABANDON, if they wait to be written */
+    bool wants_start;
+    cycle start_from;
+    uint32_t buffers;
+
+    bool is_busy;     /* a read or write awaits its response */
+    bool is_clearing; /* and it is one of those two commands */
+};
+
+void control_ask_clearing(struct control *control, uint32_t command);
+void control_ask_start(struct control *control, uint32_t buffers, cycle from);
+
+/* Begins the write of the commands that must hold in cycle `next`. Returns whether there are any.
+ */
+bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next);
+
+void control_begin_write(struct control *control, struct axi_lite *pins, enum control_register at,
+                         uint32_t value);
+void control_begin_read(struct control *control, struct axi_lite *pins, enum control_register at);
+
+/* Follows a transaction through an edge. `before` is the pins as they had settled for it. */
+void control_follow_edge(struct control *control, struct axi_lite *pins,
+                         const struct axi_lite *before);
+
+#endif
