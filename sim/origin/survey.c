@@ -55,8 +55,8 @@ static bool add_part(struct survey *survey, const struct trace_event *event,
                      const struct rank_state *rank, struct error *error)
 {
     const struct trace_call *const call = &event->call;
-    const struct exchange exchange = {rank->exchange.words,
-                                      rank->exchange.words ? rank->exchange.bytes : 0};
+    const struct exchange exchange = {.words = rank->exchange.words,
+                                      .bytes = rank->exchange.words ? rank->exchange.bytes : 0};
     struct call_part part = {
         .id = event->id,
         .number = call->number,

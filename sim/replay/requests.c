@@ -8,7 +8,7 @@
 /* Over 50 days, and far enough from the end of time for any delays to be added. */
 #define LATEST_TIME (UINT64_C(1) << 62)
 
-static bool is_in_memory(uint64_t host, uint64_t address, uint64_t bytes)
+static bool fits_in_memory(uint64_t host, uint64_t address, uint64_t bytes)
 {
     return host <= 1 && address <= MEMORY_ADDRESS_LIMIT && bytes <= MEMORY_ADDRESS_LIMIT - address;
 }
@@ -32,7 +32,7 @@ static const char *find_fault_in_fill(const struct trace_fill *fill)
         fill->bytes % cclo_type_bytes(pattern.type) != 0) {
         return "its recipe is not valid";
     }
-    return is_in_memory(fill->host, fill->address, fill->bytes) ? NULL : "it lies outside memory";
+    return fits_in_memory(fill->host, fill->address, fill->bytes) ? NULL : "it lies outside memory";
 }
 
 static const char *find_fault_in_transfer(const struct trace_event *event)
@@ -43,8 +43,8 @@ static const char *find_fault_in_transfer(const struct trace_event *event)
         (event->kind == TRACE_WRITE_MEMORY && memory->bytes != event->data_bytes)) {
         return "its size is wrong";
     }
-    return is_in_memory(memory->host, memory->address, memory->bytes) ? NULL
-                                                                      : "it lies outside memory";
+    return fits_in_memory(memory->host, memory->address, memory->bytes) ? NULL
+                                                                        : "it lies outside memory";
 }
 
 static const char *find_fault_in_call(const struct trace_call *call)
@@ -77,9 +77,9 @@ static const char *find_fault(const struct stage *stage, const struct trace_even
                       "that is no word of exchange memory");
     case TRACE_ALLOCATE:
     case TRACE_RELEASE:
-        return unless(
-            is_in_memory(buffer->host, buffer->address, max64(buffer->bytes, buffer->mapped_bytes)),
-            "it lies outside memory");
+        return unless(fits_in_memory(buffer->host, buffer->address,
+                                     max64(buffer->bytes, buffer->mapped_bytes)),
+                      "it lies outside memory");
     case TRACE_READ_MEMORY:
     case TRACE_WRITE_MEMORY:
         return find_fault_in_transfer(event);

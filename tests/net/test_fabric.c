@@ -127,13 +127,13 @@ static void a_stalled_receiver_closes_the_window(void **state)
     }
     runtime_run(&rig.runtime, UINT64_MAX);
     assert_int_equal(fabric_counts(rig.fabric).data, 16);
-    assert_false(nic_has_room(fabric_nic(rig.fabric, 1), 1));
+    assert_int_equal(nic_room(fabric_nic(rig.fabric, 1)), 0);
 
     rig.is_stalled = false;
     take_packets(&rig.listener);
     runtime_run(&rig.runtime, UINT64_MAX);
     assert_int_equal(rig.count, 20);
-    assert_true(nic_has_room(fabric_nic(rig.fabric, 1), 16 * KIB));
+    assert_true(nic_room(fabric_nic(rig.fabric, 1)) >= 16 * KIB);
     stop(&rig);
 }
 
