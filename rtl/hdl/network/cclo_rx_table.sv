@@ -21,6 +21,10 @@ module cclo_rx_table
   output logic        hit_o
 );
 
+  // A search ends after the last bank of buffers that is in use, which keeps simulation quick. If
+  // it could end after any buffer, Yosys would need minutes for the nested conditions.
+  localparam int Bank = 16;
+
   rx_message_t          messages_q[RxBuffers];  // by buffer
   logic [63:0]          serials_q[RxBuffers];
   logic [RxBuffers-1:0] is_pending_q;
@@ -36,13 +40,15 @@ module cclo_rx_table
   always_comb begin
     found_o = 1'b0;
     oldest  = '0;
-    for (int buffer = 0; buffer < RxBuffers; buffer++) begin
-      if (!seek_i || buffer >= buffer_count_i) break;
-      if (!is_pending_q[buffer]) continue;
-      if (fits(messages_q[buffer].key, wanted_i) &&
-          (!found_o || serials_q[buffer] < serials_q[oldest])) begin
-        found_o = 1'b1;
-        oldest  = buffer_t'(buffer);
+    for (int bank = 0; bank < RxBuffers && seek_i && bank < buffer_count_i; bank += Bank) begin
+      for (int buffer = bank; buffer < bank + Bank; buffer++) begin
+        if (buffer < buffer_count_i && is_pending_q[buffer]) begin
+          if (fits(messages_q[buffer].key, wanted_i) &&
+              (!found_o || serials_q[buffer] < serials_q[oldest])) begin
+            found_o = 1'b1;
+            oldest  = buffer_t'(buffer);
+          end
+        end
       end
     end
   end
@@ -51,9 +57,12 @@ module cclo_rx_table
 
   always_comb begin
     hit_o = 1'b0;
-    for (int buffer = 0; buffer < RxBuffers; buffer++) begin
-      if (!probe_i || buffer >= buffer_count_i) break;
-      if (is_pending_q[buffer] && fits(messages_q[buffer].key, probed_i)) hit_o = 1'b1;
+    for (int bank = 0; bank < RxBuffers && probe_i && bank < buffer_count_i; bank += Bank) begin
+      for (int buffer = bank; buffer < bank + Bank; buffer++) begin
+        if (buffer < buffer_count_i && is_pending_q[buffer]) begin
+          if (fits(messages_q[buffer].key, probed_i)) hit_o = 1'b1;
+        end
+      end
     end
   end
 
