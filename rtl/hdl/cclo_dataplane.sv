@@ -313,6 +313,11 @@ module cclo_dataplane
   beat_t        result_tdata;
   logic         result_tlast;
 
+  // Both operands share these. In SystemC, an output that copied another would be a cycle late.
+  keep_t      arith_tkeep;
+  logic [7:0] arith_tdest;
+  logic       arith_tlast;
+
   cclo_lane i_lane (
     .clk_i,
     .clear_i            (clear_mover),
@@ -333,9 +338,9 @@ module cclo_dataplane
     .m_result_tlast_o   (result_tlast),
     .m_result_tvalid_o  (result_tvalid),
     .m_arith_tdata_o    ({m_axis_arith_op1_tdata, m_axis_arith_op0_tdata}),
-    .m_arith_tkeep_o    (m_axis_arith_op0_tkeep),
-    .m_arith_tdest_o    (m_axis_arith_op0_tdest),
-    .m_arith_tlast_o    (m_axis_arith_op0_tlast),
+    .m_arith_tkeep_o    (arith_tkeep),
+    .m_arith_tdest_o    (arith_tdest),
+    .m_arith_tlast_o    (arith_tlast),
     .m_arith_tvalid_o   ({m_axis_arith_op1_tvalid, m_axis_arith_op0_tvalid}),
     .m_arith_tready_i   ({m_axis_arith_op1_tready, m_axis_arith_op0_tready}),
     .s_arith_tdata_i    (s_axis_arith_res_tdata),
@@ -344,9 +349,12 @@ module cclo_dataplane
     .is_active_o        (active.lane)
   );
 
-  assign m_axis_arith_op1_tkeep = m_axis_arith_op0_tkeep;
-  assign m_axis_arith_op1_tdest = m_axis_arith_op0_tdest;
-  assign m_axis_arith_op1_tlast = m_axis_arith_op0_tlast;
+  assign m_axis_arith_op0_tkeep = arith_tkeep;
+  assign m_axis_arith_op1_tkeep = arith_tkeep;
+  assign m_axis_arith_op0_tdest = arith_tdest;
+  assign m_axis_arith_op1_tdest = arith_tdest;
+  assign m_axis_arith_op0_tlast = arith_tlast;
+  assign m_axis_arith_op1_tlast = arith_tlast;
 
   logic       writer_streams, depacketizer_streams, depacketizer_holds_kernel;
   logic [7:0] writer_tdest, depacketizer_tdest;
