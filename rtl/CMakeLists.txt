@@ -12,7 +12,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${module_folder})
 add_custom_target(modules)
 
 function(add_builtin name is_possible)
-  if(NOT is_possible OR NOT EXISTS ${CCLOSIM_HDL_DIR}/cclo_dataplane.sv)
+  if(NOT is_possible)
     # The programs would find one that an earlier configuration has left.
     file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${name}.so)
     return()
@@ -46,4 +46,4 @@ configure_file(plugin/cmake/cclosimConfig.cmake.in installed/cclosimConfig.cmake
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/installed/cclosimConfig.cmake ${version_file}
   DESTINATION share/cclosim)
 install(DIRECTORY plugin DESTINATION share/cclosim/rtl PATTERN *.in EXCLUDE)
-install(DIRECTORY hdl DESTINATION share/cclosim/rtl OPTIONAL)
+install(DIRECTORY hdl DESTINATION share/cclosim/rtl)

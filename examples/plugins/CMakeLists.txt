@@ -10,3 +10,7 @@ find_package(cclosim REQUIRED)
 cclosim_add_plugin(relay KIND kernel TOP relay SOURCES relay.sv PARAMETERS Addend=1)
 
 cclosim_add_plugin(integer_reducer KIND reducer TOP integer_reducer SOURCES integer_reducer.sv)
+
+if(CCLOSIM_HAS_SYSTEMC)
+  cclosim_add_plugin(systemc_reducer KIND reducer TOP systemc_reducer HEADER systemc_reducer.hpp)
+endif()

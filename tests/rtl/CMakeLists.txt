@@ -25,6 +25,8 @@ if(CCLOSIM_HAS_SYSTEMC)
   target_compile_options(probe_sc PRIVATE -O0)
   cclosim_add_plugin(systemc_probe KIND reducer TOP systemc_probe QUICK
     HEADER designs/systemc_probe.hpp DEFINES STEP=1)
+  cclosim_add_plugin(relay_sc KIND kernel TOP relay SYSTEMC QUICK
+    SOURCES ${PROJECT_SOURCE_DIR}/examples/plugins/relay.sv)
 endif()
 
 file(GLOB arithmetic_sources CONFIGURE_DEPENDS ${CCLOSIM_HDL_DIR}/arith/*.sv)
