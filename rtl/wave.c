@@ -1,8 +1,8 @@
 #include "rtl/wave.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,7 +17,6 @@ struct wave {
     bool is_fst;
     struct wave_window window;
     struct output_file file;
-    char *folder;                     /* of the parts */
     ARRAY_OF(struct wave_part) parts; /* in order of rank */
 };
 
@@ -44,48 +43,51 @@ static bool cannot_write(const char *path, int cause, struct error *error)
     return FAIL(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-/* Beside the file, since parts can be too large for /tmp. */
-static bool make_folder(struct wave *wave, struct error *error)
+/*
+ * Beside the file, since parts can be too large for /tmp. It has no name, so it goes with the
+ * process, however that ends.
+ */
+static FILE *open_part(const struct wave *wave, struct error *error)
 {
-    char *folder = NULL;
+    char *path = NULL;
 
-    if (asprintf(&folder, "%s.parts-XXXXXX", wave->path) < 0) {
-        return cannot_write(wave->path, ENOMEM, error);
+    if (asprintf(&path, "%s.XXXXXX", wave->path) < 0) {
+        cannot_write(wave->path, ENOMEM, error);
+        return NULL;
     }
-    if (!mkdtemp(folder)) {
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    FILE *const stream = descriptor < 0 || unlink(path) != 0 ? NULL : fdopen(descriptor, "w+");
+
+    if (!stream) {
         cannot_write(wave->path, errno, error);
-        free(folder);
-        return false;
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
     }
-    wave->folder = folder;
-    return true;
+    free(path);
+    return stream;
 }
 
-static void remove_folder(const char *path)
+/* Leaves nothing behind for an interrupt to strand. Only a pipe or device stays open. */
+static bool try_output(struct wave *wave, struct error *error)
 {
-    DIR *const folder = opendir(path);
-
-    if (folder) {
-        for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        }
-        closedir(folder);
+    if (!output_open(&wave->file, wave->path, error)) {
+        return false;
     }
-    rmdir(path);
+    if (wave->file.temporary_path) {
+        output_abandon(&wave->file);
+    }
+    return true;
 }
 
 static void free_wave(struct wave *wave)
 {
     output_abandon(&wave->file);
-    if (wave->folder) {
-        remove_folder(wave->folder);
-    }
     for (size_t i = 0; i < wave->parts.count; i++) {
-        free(wave->parts.items[i].path);
+        fclose(wave->parts.items[i].stream);
         free(wave->parts.items[i].role);
     }
     free(wave->parts.items);
-    free(wave->folder);
     free(wave->path);
     free(wave);
 }
@@ -105,7 +107,7 @@ struct wave *wave_open(const char *path, struct wave_window window, struct error
         (struct wave){.path = strdup(path), .is_fst = has_ending(path, ".fst"), .window = window};
     const bool has_path = wave->path || cannot_write(path, ENOMEM, error);
 
-    if (!has_path || !output_open(&wave->file, wave->path, error) || !make_folder(wave, error)) {
+    if (!has_path || !try_output(wave, error)) {
         free_wave(wave);
         return NULL;
     }
@@ -128,17 +130,18 @@ static char *scope_name(const char *role)
     return name;
 }
 
-const char *wave_add_part(struct wave *wave, uint32_t rank, const char *role)
+FILE *wave_add_part(struct wave *wave, uint32_t rank, const char *role, struct error *error)
 {
-    struct wave_part part = {.rank = rank};
+    struct wave_part part = {.stream = open_part(wave, error), .rank = rank};
 
-    if (asprintf(&part.path, "%s/%zu.vcd", wave->folder, wave->parts.count) < 0) {
+    if (!part.stream) {
         return NULL;
     }
     part.role = scope_name(role);
     if (!part.role || !ARRAY_ADD(&wave->parts, part)) {
         free(part.role);
-        free(part.path);
+        fclose(part.stream);
+        cannot_write(wave->path, ENOMEM, error);
         return NULL;
     }
     struct wave_part *place = &wave->parts.items[wave->parts.count - 1];
@@ -147,7 +150,7 @@ const char *wave_add_part(struct wave *wave, uint32_t rank, const char *role)
         place[0] = place[-1];
     }
     *place = part;
-    return part.path;
+    return part.stream;
 }
 
 static bool explain_emptiness(const struct wave *wave, struct error *error)
@@ -167,9 +170,8 @@ static bool explain_emptiness(const struct wave *wave, struct error *error)
 
 static bool write_file(struct wave *wave, struct error *error)
 {
-    struct wave_writer *const writer = wave->is_fst
-                                           ? fst_writer_open(wave->file.stream, wave->folder)
-                                           : vcd_writer_open(wave->file.stream);
+    struct wave_writer *const writer = wave->is_fst ? fst_writer_open(wave->file.stream, wave->path)
+                                                    : vcd_writer_open(wave->file.stream);
 
     if (!writer) {
         return cannot_write(wave->path, errno, error);
@@ -194,7 +196,8 @@ bool wave_close(struct wave *wave, struct error *error)
     if (!wave) {
         return true;
     }
-    const bool ok = write_file(wave, error);
+    const bool ok = (wave->file.stream || output_open(&wave->file, wave->path, error)) &&
+                    write_file(wave, error);
 
     free_wave(wave);
     return ok;

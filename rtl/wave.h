@@ -5,6 +5,8 @@
 #ifndef RTL_WAVE_H
 #define RTL_WAVE_H
 
+#include <stdio.h>
+
 #include "core/error.h"
 #include "core/time.h"
 
@@ -22,10 +24,10 @@ struct wave *wave_open(const char *path, struct wave_window window, struct error
 struct wave_window wave_window_of(const struct wave *wave);
 
 /*
- * The path of a new file for one instance to write. Its signals will lie under `rank<N>`, and there
- * under `role`. The text lasts as long as the wave. Returns NULL when out of memory.
+ * A stream for one instance to write, which the wave owns. Its signals will lie under `rank<N>`,
+ * and there under `role`. Returns NULL on error.
  */
-const char *wave_add_part(struct wave *wave, uint32_t rank, const char *role);
+FILE *wave_add_part(struct wave *wave, uint32_t rank, const char *role, struct error *error);
 
 /* Writes the file, once the instances are gone, and frees the wave. Safe on NULL. */
 bool wave_close(struct wave *wave, struct error *error);

@@ -17,8 +17,7 @@ struct recorder {
     void *design;
     picoseconds period;
     struct wave_window window;
-    const char *path;
-    FILE *file;
+    FILE *file; /* the wave owns it */
     bool has_header;
 
     /* What the design has written of its own signals, and its code for the clock. */
@@ -57,13 +56,12 @@ static bool open_files(struct recorder *recorder, const struct instance_setup *s
     /* Verilator leaves a SystemC model's ports to the signals that they are bound to. */
     const bool needs_ports = !design->trace || design->is_systemc;
 
-    recorder->path = wave_add_part(setup->wave, setup->rank, design->kind);
     recorder->dump = open_memstream(&recorder->dump_text, &recorder->dump_length);
-    if (!recorder->path || !recorder->dump || (needs_ports && !keep_ports(recorder))) {
+    if (!recorder->dump || (needs_ports && !keep_ports(recorder))) {
         return FAIL(error, "out of memory");
     }
-    recorder->file = fopen(recorder->path, "we");
-    return recorder->file || FAIL(error, "cannot write %s: %s", recorder->path, strerror(errno));
+    recorder->file = wave_add_part(setup->wave, setup->rank, design->kind, error);
+    return recorder->file != NULL;
 }
 
 struct recorder *recorder_open(const struct module *module, void *design,
@@ -290,14 +288,14 @@ bool recorder_hold(struct recorder *recorder, cycle first, cycle end)
     return true;
 }
 
-static bool fail_to_write(const struct recorder *recorder, struct error *error)
+static bool fail_to_write(struct error *error)
 {
-    return FAIL(error, "cannot write %s: %s", recorder->path, strerror(errno));
+    return FAIL(error, "cannot write its waveform: %s", strerror(errno));
 }
 
 bool recorder_check(const struct recorder *recorder, struct error *error)
 {
-    return (!ferror(recorder->file) && !ferror(recorder->dump)) || fail_to_write(recorder, error);
+    return (!ferror(recorder->file) && !ferror(recorder->dump)) || fail_to_write(error);
 }
 
 bool recorder_close(struct recorder *recorder, struct error *error)
@@ -305,8 +303,7 @@ bool recorder_close(struct recorder *recorder, struct error *error)
     if (!recorder) {
         return true;
     }
-    const bool is_written =
-        !recorder->file || fclose(recorder->file) == 0 || fail_to_write(recorder, error);
+    const bool is_written = !recorder->file || fflush(recorder->file) == 0 || fail_to_write(error);
 
     if (recorder->dump) {
         fclose(recorder->dump);

@@ -6,6 +6,7 @@
 #ifdef CCLOSIM_HAS_FST
 
 #include <fstapi.h>
+#include <limits.h>
 #include <sys/mman.h>
 
 #include "core/array.h"
@@ -20,7 +21,8 @@ enum {
 struct fst_writer {
     struct wave_writer base;
     void *context;
-    char *path; /* fstapi needs a file in which it can seek */
+    char folder[PATH_MAX]; /* fstapi needs a file that has a name, and makes another beside it */
+    char path[PATH_MAX + sizeof "/fst"];
     FILE *stream;
     ARRAY_OF(char) bits; /* room for the widest value */
     uint64_t held_bytes;
@@ -171,7 +173,8 @@ static int copy_file(const char *path, FILE *to)
 static void free_writer(struct fst_writer *fst)
 {
     free(fst->bits.items);
-    free(fst->path);
+    unlink(fst->path);
+    rmdir(fst->folder);
     free(fst);
 }
 
@@ -188,26 +191,37 @@ static int close_writer(struct wave_writer *writer)
     return failure;
 }
 
-struct wave_writer *fst_writer_open(FILE *stream, const char *folder)
+static bool create_file(struct fst_writer *fst, const char *path)
 {
-    struct fst_writer *const fst = malloc(sizeof *fst);
-    char *path = NULL;
+    snprintf(fst->folder, sizeof fst->folder, "%s.XXXXXX", path);
+    if (!mkdtemp(fst->folder)) {
+        fst->folder[0] = '\0';
+        return false;
+    }
+    snprintf(fst->path, sizeof fst->path, "%s/fst", fst->folder);
+    fst->context = fstWriterCreate(fst->path, true);
+    return fst->context != NULL;
+}
 
-    if (!fst || asprintf(&path, "%s/merged.fst", folder) < 0) {
-        free(fst);
+struct wave_writer *fst_writer_open(FILE *stream, const char *path)
+{
+    struct fst_writer *const fst = calloc(1, sizeof *fst);
+
+    if (!fst) {
         return NULL;
     }
-    *fst = (struct fst_writer){
-        .base = {.declare = declare,
-                 .advance = advance,
-                 .change = write_change,
-                 .close = close_writer},
-        .context = fstWriterCreate(path, true),
-        .path = path,
-        .stream = stream,
+    fst->base = (struct wave_writer){
+        .declare = declare,
+        .advance = advance,
+        .change = write_change,
+        .close = close_writer,
     };
-    if (!fst->context) {
+    fst->stream = stream;
+    if (!create_file(fst, path)) {
+        const int cause = errno;
+
         free_writer(fst);
+        errno = cause;
         return NULL;
     }
     /* With LZ4, fstapi would map one more file that a full disk can cut short. */
@@ -225,10 +239,10 @@ bool fst_writer_is_built(void)
 
 #else
 
-struct wave_writer *fst_writer_open(FILE *stream, const char *folder)
+struct wave_writer *fst_writer_open(FILE *stream, const char *path)
 {
     (void)stream;
-    (void)folder;
+    (void)path;
     errno = ENOTSUP;
     return NULL;
 }

@@ -52,7 +52,8 @@ static bool open_sources(struct merge *merge, const struct wave_part *parts, str
 
         source->part = &parts[i];
         source->first_signal = signal_count;
-        source->reader = vcd_reader_open(parts[i].path, &cause);
+        rewind(parts[i].stream);
+        source->reader = vcd_reader_open(parts[i].stream, &cause);
         if (!source->reader) {
             return blame(source, &cause, error);
         }

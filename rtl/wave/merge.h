@@ -6,7 +6,7 @@
 #include "rtl/wave/writer.h"
 
 struct wave_part {
-    char *path;
+    FILE *stream;
     uint32_t rank;
     char *role;
 };

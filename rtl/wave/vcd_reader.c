@@ -1,6 +1,5 @@
 #include "rtl/wave/vcd_reader.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -225,13 +224,7 @@ static bool number_signals(struct vcd_reader *reader, struct error *error)
     return true;
 }
 
-static bool open_stream(struct vcd_reader *reader, const char *path, struct error *error)
-{
-    reader->words.stream = fopen(path, "re");
-    return reader->words.stream || errno == ENOENT || FAIL(error, "%s", strerror(errno));
-}
-
-struct vcd_reader *vcd_reader_open(const char *path, struct error *error)
+struct vcd_reader *vcd_reader_open(FILE *stream, struct error *error)
 {
     struct vcd_reader *const reader = calloc(1, sizeof *reader);
 
@@ -239,8 +232,8 @@ struct vcd_reader *vcd_reader_open(const char *path, struct error *error)
         out_of_memory(error);
         return NULL;
     }
-    if (!open_stream(reader, path, error) || !read_declarations(reader, error) ||
-        !number_signals(reader, error)) {
+    reader->words.stream = stream;
+    if (!read_declarations(reader, error) || !number_signals(reader, error)) {
         vcd_reader_close(reader);
         return NULL;
     }

@@ -5,6 +5,8 @@
 #ifndef RTL_WAVE_VCD_READER_H
 #define RTL_WAVE_VCD_READER_H
 
+#include <stdio.h>
+
 #include "core/error.h"
 #include "core/time.h"
 #include "rtl/wave/signal.h"
@@ -24,13 +26,10 @@ enum vcd_item {
     VCD_ERROR,
 };
 
-/*
- * Reads the header. A file that is missing, or ends within its header, reads as an empty one.
- * Returns NULL on error.
- */
-struct vcd_reader *vcd_reader_open(const char *path, struct error *error);
+/* Reads the header. A file that ends within it reads as an empty one. Returns NULL on error. */
+struct vcd_reader *vcd_reader_open(FILE *stream, struct error *error);
 
-/* Safe on NULL. */
+/* The stream stays open. Safe on NULL. */
 void vcd_reader_close(struct vcd_reader *reader);
 
 struct vcd_header vcd_reader_header(const struct vcd_reader *reader);

@@ -6,9 +6,6 @@
 
 static bool read_line(struct words *words)
 {
-    if (!words->stream) {
-        return false;
-    }
     const ssize_t length = getline(&words->line, &words->capacity, words->stream);
 
     if (length < 0 && !feof(words->stream)) {
@@ -49,8 +46,5 @@ struct word words_next(struct words *words)
 
 void words_free(struct words *words)
 {
-    if (words->stream) {
-        fclose(words->stream);
-    }
     free(words->line);
 }

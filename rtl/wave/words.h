@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* Set `stream`, which may be NULL, and zero the rest. */
+/* Set `stream`, and zero the rest. */
 struct words {
     FILE *stream;
     char *line;
@@ -27,7 +27,7 @@ struct word {
 struct word words_next(struct words *words);
 struct word words_next_in_line(struct words *words);
 
-/* Closes the stream too. */
+/* The stream stays open. */
 void words_free(struct words *words);
 
 #endif

@@ -21,8 +21,8 @@ struct wave_writer {
 /* These return NULL, and set errno, on error. */
 struct wave_writer *vcd_writer_open(FILE *stream);
 
-/* It leaves files of its own in the folder. */
-struct wave_writer *fst_writer_open(FILE *stream, const char *folder);
+/* Until it is closed, it has a folder whose name begins with `path`. */
+struct wave_writer *fst_writer_open(FILE *stream, const char *path);
 
 bool fst_writer_is_built(void);
 

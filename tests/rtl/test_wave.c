@@ -60,7 +60,8 @@ static struct wave *must_open(const char *path, struct wave_window window)
 
 static FILE *open_part(struct wave *wave, uint32_t rank, const char *role)
 {
-    FILE *const stream = fopen(wave_add_part(wave, rank, role), "w");
+    struct error error;
+    FILE *const stream = wave_add_part(wave, rank, role, &error);
 
     assert_non_null(stream);
     return stream;
@@ -72,7 +73,7 @@ static void add_cut_part(struct wave *wave, uint32_t rank, const char *role, con
     FILE *const stream = open_part(wave, rank, role);
 
     fwrite(text, 1, length, stream);
-    assert_int_equal(fclose(stream), 0);
+    assert_int_equal(fflush(stream), 0);
 }
 
 static void add_part(struct wave *wave, uint32_t rank, const char *role, const char *text)
@@ -123,6 +124,7 @@ static void parts_lie_under_rank_and_role(void **state)
     add_part(wave, 10, "my unit.so", loose_part);
     add_part(wave, 2, "kernel", loose_part);
     assert_int_equal(access(path, F_OK), -1);
+    assert_no_temporary_files(path); /* so a kill would leave none */
     struct waveform waveform = close_and_read(wave, path);
 
     assert_int_equal(waveform.names.count, ARRAY_LENGTH(names));
@@ -189,7 +191,7 @@ static void write_random_part(FILE *stream, struct random *random, struct logged
         }
         fprintf(stream, " %u\n", 7 * log[i].signal);
     }
-    assert_int_equal(fclose(stream), 0);
+    assert_int_equal(fflush(stream), 0);
 }
 
 static struct wave *open_random_wave(const char *path, struct logged_change *log, size_t per_rank)
@@ -224,7 +226,7 @@ static void random_changes_all_arrive(void **state)
     waveform_free(&waveform);
 }
 
-static void a_part_may_be_missing_or_end_anywhere(void **state)
+static void a_part_may_be_empty_or_end_anywhere(void **state)
 {
     const char *const path = path_of(state);
     const char *const first_value = "b00000101 $\n";
@@ -234,7 +236,7 @@ static void a_part_may_be_missing_or_end_anywhere(void **state)
     for (size_t length = 0; length < strlen(verilator_part); length++) {
         struct wave *const wave = must_open(path, whole_run);
 
-        assert_non_null(wave_add_part(wave, 0, "missing"));
+        open_part(wave, 0, "empty");
         add_cut_part(wave, 1, "cut", verilator_part, length);
         add_part(wave, 2, "whole", loose_part);
         add_cut_part(wave, 3, "cut", loose_part, length % strlen(loose_part));
@@ -261,7 +263,6 @@ static void a_damaged_part_is_named(void **state)
         FILE *const stream = open_part(wave, 3, "kernel");
 
         fprintf(stream, "%s%s", verilator_part, endings[i]);
-        fclose(stream);
         assert_close_fails(wave, path, "rank 3's kernel: line 21 is not VCD");
         assert_int_equal(access(path, F_OK), -1);
     }
@@ -362,7 +363,7 @@ int main(void)
         IN_BOTH_FORMATS(parts_lie_under_rank_and_role),
         IN_BOTH_FORMATS(values_keep_their_times),
         IN_BOTH_FORMATS(random_changes_all_arrive),
-        IN_BOTH_FORMATS(a_part_may_be_missing_or_end_anywhere),
+        IN_BOTH_FORMATS(a_part_may_be_empty_or_end_anywhere),
         IN_BOTH_FORMATS(a_damaged_part_is_named),
         IN_BOTH_FORMATS(an_empty_window_is_reported_and_spares_the_old_file),
         IN_BOTH_FORMATS(a_full_disk_is_an_error),
