@@ -17,7 +17,7 @@
 #include "core/scheduler.h"
 
 enum {
-    CLOCK_MAX_UNITS = 12
+    CLOCK_MAX_UNITS = 13
 };
 
 struct clock;
