@@ -32,3 +32,5 @@ endif()
 file(GLOB arithmetic_sources CONFIGURE_DEPENDS ${CCLOSIM_HDL_DIR}/arith/*.sv)
 cclosim_add_plugin(arithmetic QUICK KIND reducer TOP arithmetic
   SOURCES ${arithmetic_sources} designs/arithmetic.sv)
+
+include(planted.cmake)

@@ -6,8 +6,6 @@
 
 #include "tests/support/test.h"
 
-#define PICK(random, choices) ((choices)[random_below(random, ARRAY_LENGTH(choices))])
-
 static uint32_t list_steps(const struct test_job *job, struct step *steps)
 {
     uint32_t count = 0;

@@ -5,6 +5,8 @@
 #include "core/random.h"
 #include "sim/run/runner.h"
 
+#define PICK(random, choices) ((choices)[random_below(random, ARRAY_LENGTH(choices))])
+
 enum {
     MOST_CALLS = 6
 };

@@ -1,0 +1,159 @@
+/* The checkers can fail: each fault of planted.cmake is caught, on its port and in its cycle. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "model/timing.h"
+#include "tests/support/plugins.h"
+#include "tests/support/test.h"
+#include "tests/support/traced.h"
+#include "traces/reader.h"
+
+/* By the number of ranks that switches it on. */
+enum fault {
+    NO_FAULT = 17,
+    EXTRA_STAGE,
+    WRONG_INCREMENT,
+    FLIPPED_BIT,
+    UNSTEADY_DATA,
+    NO_STATUS,
+    NO_STATUS_AND_ACTIVE,
+    BAD_SESSION,
+};
+
+#define SEND "sendrecv --dtype int32 --count 1000 --ranks %d"
+
+/* The cycle of the first such event of rank 0, when the model runs alone. */
+static cycle cycle_on_model(enum fault fault, enum trace_kind kind)
+{
+    struct error arguments;
+    struct error error;
+    const struct trace_event *event;
+
+    error_set(&arguments, SEND, fault);
+
+    struct trace_reader *const reader =
+        trace_reader_open(traced_run("model.trace", arguments.text), &error);
+
+    assert_non_null(reader);
+    do {
+        event = trace_reader_next(reader);
+        assert_non_null(event);
+    } while (event->kind != kind || event->rank != 0);
+
+    const cycle when = event->time / card_default_timing().clock_period;
+
+    trace_reader_close(reader);
+    return when;
+}
+
+static const char *run(int status, enum fault fault, const char *options)
+{
+    return cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault, plugin_path("planted"),
+                             options)
+        ->out;
+}
+
+static const char *assert_caught(enum fault fault, cycle when, const char *port)
+{
+    const char *const report = run(1, fault, "--engine lockstep:0 --exact-cycles");
+    struct error place;
+
+    error_set(&place, "rank 0, cycle %s: lockstep differs on %s", grouped(when).text, port);
+    assert_contains(report, place.text);
+    return report;
+}
+
+static void without_a_fault_nothing_is_caught(void **state)
+{
+    (void)state;
+    run(0, NO_FAULT, "--engine lockstep:0 --exact-cycles");
+    run(0, NO_FAULT, "--engine lockstep:0");
+}
+
+static void an_extra_pipeline_stage_is_caught_where_the_message_should_begin(void **state)
+{
+    (void)state;
+    assert_contains(
+        assert_caught(EXTRA_STAGE, cycle_on_model(EXTRA_STAGE, TRACE_MESSAGE), "m_axis_eth_tx"),
+        "the model has a beat that begins 0xffffffff00000fa0, and the RTL has none");
+}
+
+static void an_extra_pipeline_stage_keeps_bytes_and_order(void **state)
+{
+    (void)state;
+    run(0, EXTRA_STAGE, "--engine lockstep:0");
+    run(0, EXTRA_STAGE, "");
+}
+
+static void a_wrong_sequence_increment_is_caught_at_its_write(void **state)
+{
+    (void)state;
+    assert_contains(assert_caught(WRONG_INCREMENT, cycle_on_model(WRONG_INCREMENT, TRACE_SEQUENCE),
+                                  "exchange_write_o (outbound sequence number)"),
+                    "is 0x1 in the model, and 0x2 in the RTL");
+}
+
+static void a_flipped_bit_is_caught_in_its_beat(void **state)
+{
+    unsigned long long model = 0;
+    unsigned long long rtl = 0;
+
+    (void)state;
+    const char *const report =
+        assert_caught(FLIPPED_BIT, cycle_on_model(FLIPPED_BIT, TRACE_MESSAGE) + 3, "m_axis_eth_tx");
+    const char *const values = strstr(report, "bytes 8 to 15 is ");
+
+    assert_non_null(values);
+    model = strtoull(strstr(values, "0x"), NULL, 16);
+    rtl = strtoull(strstr(values, "and 0x") + strlen("and "), NULL, 16);
+    assert_int_equal(model ^ rtl, 1U << (77 - 64));
+}
+
+static void wrong_bytes_are_caught_where_cycles_are_ignored(void **state)
+{
+    (void)state;
+    assert_contains(run(1, FLIPPED_BIT, "--engine lockstep:0"), "the data of bytes 8 to 15");
+    assert_contains(run(1, WRONG_INCREMENT, "--engine lockstep:0"), "outbound sequence number");
+}
+
+static void a_broken_handshake_is_named(void **state)
+{
+    (void)state;
+    assert_contains(run(1, UNSTEADY_DATA, "--engine lockstep:0"),
+                    "planted.so breaks the rules of m_axis_eth_tx: tdata changed while tvalid");
+}
+
+static void a_data_plane_that_never_answers_is_a_hang(void **state)
+{
+    (void)state;
+    assert_contains(run(1, NO_STATUS, ""), "the data plane is idle, and has not ended its move");
+    assert_contains(run(1, NO_STATUS, "--engine lockstep:0"), "they part on m_axis_status");
+    assert_contains(run(1, NO_STATUS_AND_ACTIVE, "--patience 500"),
+                    "the data plane planted.so has not answered for 500 cycles");
+    assert_contains(run(1, NO_STATUS_AND_ACTIVE, "--patience 500 --engine lockstep:0"),
+                    "has not answered for 500 cycles");
+}
+
+static void a_malformed_message_never_reaches_the_fabric(void **state)
+{
+    (void)state;
+    assert_contains(run(1, BAD_SESSION, ""), "the burst's session leads to no card");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PROCESS_TEST(without_a_fault_nothing_is_caught),
+        PROCESS_TEST(an_extra_pipeline_stage_is_caught_where_the_message_should_begin),
+        PROCESS_TEST(an_extra_pipeline_stage_keeps_bytes_and_order),
+        PROCESS_TEST(a_wrong_sequence_increment_is_caught_at_its_write),
+        PROCESS_TEST(a_flipped_bit_is_caught_in_its_beat),
+        PROCESS_TEST(wrong_bytes_are_caught_where_cycles_are_ignored),
+        PROCESS_TEST(a_broken_handshake_is_named),
+        PROCESS_TEST(a_data_plane_that_never_answers_is_a_hang),
+        PROCESS_TEST(a_malformed_message_never_reaches_the_fabric),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
