@@ -49,9 +49,8 @@ static cycle cycle_on_model(enum fault fault, enum trace_kind kind)
 
 static const char *run(int status, enum fault fault, const char *options)
 {
-    return cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault, plugin_path("planted"),
-                             options)
-        ->out;
+    return process_stdout(cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault,
+                                            plugin_path("planted"), options));
 }
 
 static const char *assert_caught(enum fault fault, cycle when, const char *port)

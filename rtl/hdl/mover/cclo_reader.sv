@@ -38,12 +38,12 @@ module cclo_reader
     logic  ends_move;
   } asked_t;
 
-  read_job_t job;
-  logic      has_job, asks, burst_ends;
-  word_t     asked_bytes_q, left_bytes, errors_q, errors_d;
-  beats_t    room, beats;
-  asked_t    asking, oldest;
-  logic [2:0] unused_flags;
+  read_job_t  job;
+  logic       has_job, asks, has_asked, burst_ends;
+  word_t      asked_bytes_q, left_bytes, errors_q, errors_d;
+  beats_t     room, beats;
+  asked_t     asking, asked, oldest;
+  logic [1:0] unused_full;
 
   cclo_fifo #(.item_t(read_job_t), .Depth(CommandDepth)) i_jobs (
     .clk_i, .clear_i, .push_i,
@@ -73,9 +73,9 @@ module cclo_reader
     .clk_i, .clear_i,
     .push_i (asks),
     .item_i (asking),
-    .full_o (unused_flags[0]),
-    .valid_o(unused_flags[1]),
-    .front_o(oldest),
+    .full_o (unused_full[0]),
+    .valid_o(has_asked),
+    .front_o(asked),
     .pop_i  (burst_ends)
   );
 
@@ -91,6 +91,8 @@ module cclo_reader
     .m_tready_i   (m_operand_tready_i)
   );
 
+  // Memory may answer in the very cycle of the request.
+  assign oldest     = has_asked ? asked : asking;
   assign burst_ends = s_memory_tvalid_i && s_memory_tlast_i;
   assign errors_d   = errors_q | oldest.errors | (s_memory_tuser_i ? BadAddress : '0);
 
@@ -98,7 +100,7 @@ module cclo_reader
     .clk_i, .clear_i,
     .push_i (burst_ends && oldest.ends_move),
     .item_i (errors_d),
-    .full_o (unused_flags[2]),
+    .full_o (unused_full[1]),
     .valid_o(status_valid_o),
     .front_o(status_o),
     .pop_i  (status_pop_i)
