@@ -75,6 +75,21 @@ static void lockstep_says_that_they_agree(void **state)
                     "lockstep on ranks 0,2: model and RTL agreed on every beat and its cycle");
 }
 
+/* This reducer gives zeros for floats. */
+static void lockstep_says_when_they_do_not(void **state)
+{
+    const char *const reducer = plugin_path("integer_reducer");
+
+    (void)state;
+    require_rtl_engine();
+    struct process *const run =
+        cclosim_expecting(1, "run combine --engine lockstep --plugin %s:1", reducer);
+
+    assert_contains(process_stdout(run), " on 2 ranks: error\n");
+    assert_lacks(process_stdout(run), "agreed");
+    assert_contains(process_stderr(run), "rank 1");
+}
+
 static void one_rtl_card_sits_among_63_modelled_ones(void **state)
 {
     (void)state;
@@ -227,6 +242,7 @@ int main(void)
         PROCESS_TEST(rtl_reports_the_cycles_and_digest_of_the_model),
         PROCESS_TEST(systemc_reports_the_cycles_and_digest_of_the_model),
         PROCESS_TEST(lockstep_says_that_they_agree),
+        PROCESS_TEST(lockstep_says_when_they_do_not),
         PROCESS_TEST(one_rtl_card_sits_among_63_modelled_ones),
         PROCESS_TEST(the_second_run_fails_alike_on_rtl),
         PROCESS_TEST(a_replay_on_rtl_is_exact_and_gives_a_wave),

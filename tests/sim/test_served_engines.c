@@ -78,7 +78,10 @@ static void a_halted_server_fails_every_call(void **state)
     served_stop(&served, 1);
     assert_contains(process_stdout(served.server), "\"status\":\"error\",\"cause\":\"rank 0, ");
     assert_lacks(process_stderr(served.server), "hang");
-    assert_contains(process_stdout(cclosim_expecting(0, "show %s", trace)), "error");
+    assert_contains(process_stdout(cclosim_expecting(0, "replay %s", trace)), "run 1 failed\n");
+    assert_contains(process_stdout(cclosim_expecting(1, "replay %s --plugin %s:0", trace,
+                                                     plugin_path("probe"))),
+                    HALT);
 }
 
 static void emulators_take_engines_from_the_environment(void **state)
