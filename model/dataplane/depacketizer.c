@@ -157,7 +157,6 @@ static void notify(struct depacketizer *depacketizer, const struct inbound *inbo
         .header = inbound->header,
         .write_failed = inbound->faults.has_failed,
     };
-    ports_stay_busy(ports, shows + 1);
 }
 
 static void deliver_send(struct depacketizer *depacketizer, struct inbound *inbound, cycle now)

@@ -37,6 +37,7 @@ void rendezvous_collect_notifications(struct processor *processor)
             processor->ports->runtime->out_of_memory = true;
         }
         fifo_pop(queue, processor->now);
+        ports_stay_busy(processor->ports, processor->now + 1);
     }
 }
 

@@ -76,7 +76,7 @@ static void serve(struct bridge *bridge, cycle now)
     settle_if(bridge, memory_side_write(bridge, 1, now));
     kernel_side_output(bridge, true, now);
     firmware_side_notify(bridge, now);
-    network_side_receive(bridge);
+    network_side_receive(bridge, now);
 
     write_exchange(bridge, WRITES_ENQUEUE);
     write_exchange(bridge, WRITES_LANDING);
@@ -195,8 +195,7 @@ static bool find_wait(const struct dataplane *dataplane, struct wait *wait)
         .is_seeking = (report->flags & REPORT_IS_SEEKING) != 0,
         .claims_are_full = (report->flags & REPORT_CLAIMS_ARE_FULL) != 0,
         .has_sends = (report->flags & REPORT_HAS_SENDS) != 0,
-        .has_empty_receive =
-            (report->flags & REPORT_HAS_MOVES) && ledger->moves[ledger->retired].move.count == 0,
+        .has_empty_receive = (report->flags & REPORT_HAS_MOVES) && ledger->had_empty_receive,
         .wanted = {.session = report->wanted.session,
                    .source = report->wanted.source,
                    .tag = report->wanted.tag,

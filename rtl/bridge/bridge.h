@@ -80,7 +80,7 @@ void network_side_drive(struct bridge *bridge, cycle now);
 bool network_side_post(struct bridge *bridge);
 bool network_side_hold_back(struct bridge *bridge);
 void network_side_send(struct bridge *bridge);
-void network_side_receive(struct bridge *bridge);
+void network_side_receive(struct bridge *bridge, cycle now);
 
 void kernel_side_drive(struct bridge *bridge, cycle now);
 void kernel_side_output(struct bridge *bridge, bool from_network, cycle now);

@@ -20,6 +20,7 @@ static void forget_moves(struct ledger *ledger)
 {
     ledger->decoded = ledger->taken;
     ledger->retired = ledger->taken;
+    ledger->had_empty_receive = false;
     ledger->claim_count = 0;
 }
 
@@ -65,6 +66,7 @@ void ledger_decode(struct ledger *ledger, const uint64_t addresses[3])
 
     move_check(ledger->ports, move, &arithmetic);
     record->unreceived_bytes = move->count * element_bytes(&arithmetic, move->op1.compressed);
+    ledger->had_empty_receive |= move->op1.mode == MODE_RECEIVE && move->count == 0;
     if (is_tracing(ledger->ports->runtime)) {
         record->event = trace_move(ledger->ports, move, addresses, &arithmetic);
     }

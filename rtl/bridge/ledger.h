@@ -41,6 +41,7 @@ struct ledger {
     uint8_t taken; /* the id of the next move to be so */
     uint8_t decoded;
     uint8_t retired;
+    bool had_empty_receive; /* which never ends, or else takes the claims of a later one */
 
     event_id started_by;
     struct session_record *sessions;

@@ -20,9 +20,10 @@ void network_side_drive(struct bridge *bridge, cycle now)
 
     pins->tx_room = nic_room(network->nic);
     pins->tx.ready = true;
+    pins->rx.valid = false;
     if (!rx->is_taken) {
         const struct fragment *const packet =
-            bridge->is_started ? network_port_front(network, &bridge->unit, now) : NULL;
+            bridge->is_started ? network_port_peek(network, now) : NULL;
 
         if (!packet) {
             return;
@@ -155,11 +156,15 @@ static void take_packet(struct bridge *bridge)
     payload_clear(&bridge->ports->runtime->payloads, &packet.payload);
 }
 
-void network_side_receive(struct bridge *bridge)
+void network_side_receive(struct bridge *bridge, cycle now)
 {
     const struct axis *const pins = &bridge->harness.pins.rx;
     struct source *const rx = &bridge->rx;
 
+    if (bridge->is_started && !rx->is_taken) {
+        /* This drops what is stale, and wakes the bridge when a packet comes. */
+        network_port_front(&bridge->ports->network, &bridge->unit, now);
+    }
     if (!axis_fires(pins)) {
         return;
     }

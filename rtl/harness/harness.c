@@ -8,6 +8,12 @@ enum {
     MOST_SETTLING_ROUNDS = 32,
 };
 
+struct offered_inputs {
+    bool move;
+    bool offer;
+    bool rx;
+};
+
 static void halt(const struct harness *harness, const struct module *module, const char *port,
                  const char *what)
 {
@@ -84,21 +90,32 @@ void harness_abandon(struct harness *harness)
     harness->silent_cycles = 0;
 }
 
-/* Takes back all that would move something, so that another edge changes nothing. */
-static void quieten_inputs(struct dataplane_pins *pins)
+/*
+ * Takes back what the coming edge consumes, or all if it is a reset's. The rest stays, so that a
+ * design that is idle remains so through another edge.
+ */
+static struct offered_inputs inputs_after_edge(const struct harness *harness)
 {
-    pins->move.valid = false;
-    pins->offer.valid = false;
-    pins->status.ready = false;
-    pins->tx.ready = false;
-    pins->rx.valid = false;
-    pins->to_kernel.ready = false;
+    const struct dataplane_pins *const pins = &harness->pins;
+
+    if (harness->control.is_clearing) {
+        return (struct offered_inputs){0};
+    }
+    return (struct offered_inputs){
+        .move = pins->move.valid && !pins->move.ready,
+        .offer = pins->offer.valid && !pins->offer.ready,
+        .rx = pins->rx.valid && !pins->rx.ready,
+    };
+}
+
+static void withdraw_inputs(struct dataplane_pins *pins, struct offered_inputs staying)
+{
+    pins->move.valid = staying.move;
+    pins->offer.valid = staying.offer;
+    pins->rx.valid = staying.rx;
     pins->reduced.valid = false;
     for (uint32_t index = 0; index < 2; index++) {
-        pins->operands[index].ready = false;
-        pins->reads[index].request.ready = false;
         pins->reads[index].data.valid = false;
-        pins->writes[index].data.ready = false;
         pins->writes[index].taken = false;
         pins->writes[index].refused = false;
         pins->writes[index].acknowledged = false;
@@ -108,6 +125,7 @@ static void quieten_inputs(struct dataplane_pins *pins)
 static void clock_edge(struct harness *harness, cycle next)
 {
     const struct axi_lite before = harness->pins.control;
+    const struct offered_inputs staying = inputs_after_edge(harness);
 
     instance_tick(harness->design, next);
     if (harness->control.is_busy) {
@@ -116,7 +134,7 @@ static void clock_edge(struct harness *harness, cycle next)
     if (harness->reducer.instance) {
         instance_tick(harness->reducer.instance, next);
     }
-    quieten_inputs(&harness->pins);
+    withdraw_inputs(&harness->pins, staying);
     memset(harness->served, 0, sizeof harness->served);
     harness->now = next;
 }
@@ -289,10 +307,10 @@ static void give_up(struct harness *harness)
 {
     const bool is_reducer = harness->reducer.instance && reducer_link_is_awaited(&harness->reducer);
 
-    error_set(&harness->silence, "the %s %s has not answered for %s cycles",
+    error_set(&harness->silence, "the %s %s has not answered for %s cycle%s",
               is_reducer ? "reduction unit" : "data plane",
               module_name(is_reducer ? harness->setup->reducer : harness->setup->dataplane),
-              grouped(harness->setup->patience).text);
+              grouped(harness->setup->patience).text, plural(harness->setup->patience));
 }
 
 bool harness_end_cycle(struct harness *harness)

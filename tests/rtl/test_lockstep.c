@@ -15,7 +15,7 @@ struct result {
     enum run_status status;
 };
 
-/* Some have ACCL's faults enacted, and so go wrong or hang. */
+/* Some go wrong or hang, by ACCL's faults or for want of a barrier between two calls. */
 static struct test_job random_case(uint64_t seed)
 {
     struct random random = random_from(~seed);
@@ -40,8 +40,10 @@ static struct result run_on(const struct test_job *job, const char *engine, cons
 
     const struct verdict verdict = run_test_job_on(bench.testbed, job);
 
-    if (bench.testbed->cluster->runtime.is_halted ||
-        (verdict.status != RUN_OK && !job->cluster.card.enacted)) {
+    const bool must_end_well =
+        !job->cluster.card.enacted && (job->call_count == 1 || job->barrier_between_calls);
+
+    if (bench.testbed->cluster->runtime.is_halted || (must_end_well && verdict.status != RUN_OK)) {
         print_job(job);
         fail_msg("on %s: %s", engine, verdict.cause);
     }
@@ -95,7 +97,7 @@ static void no_beat_differs_in_its_cycle_or_bytes(void **state)
         assert_as_on_model(&job, result);
         failed_runs += result.status != RUN_OK;
     }
-    print_message("%" PRIu64 " cases agree; %" PRIu64 " of them fail on both, by enacted errata\n",
+    print_message("%" PRIu64 " cases agree; %" PRIu64 " of them go wrong or hang alike on both\n",
                   cases, failed_runs);
 }
 

@@ -21,7 +21,8 @@ enum fault {
     BAD_SESSION,
 };
 
-#define SEND "sendrecv --dtype int32 --count 1000 --ranks %d"
+#define SEND                                                                                       \
+    "sendrecv --dtype int32 --count 1000 --rx-buffer-bytes 4K --max-eager-bytes 4K --ranks %d"
 
 /* The cycle of the first such event of rank 0, when the model runs alone. */
 static cycle cycle_on_model(enum fault fault, enum trace_kind kind)
@@ -49,7 +50,7 @@ static cycle cycle_on_model(enum fault fault, enum trace_kind kind)
 
 static const char *run(int status, enum fault fault, const char *options)
 {
-    return process_stdout(cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault,
+    return process_stderr(cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault,
                                             plugin_path("planted"), options));
 }
 
@@ -75,7 +76,7 @@ static void an_extra_pipeline_stage_is_caught_where_the_message_should_begin(voi
     (void)state;
     assert_contains(
         assert_caught(EXTRA_STAGE, cycle_on_model(EXTRA_STAGE, TRACE_MESSAGE), "m_axis_eth_tx"),
-        "the model has a beat that begins 0xffffffff00000fa0, and the RTL has none");
+        "the model has a beat that begins 0xfa0, and the RTL has none");
 }
 
 static void an_extra_pipeline_stage_keeps_bytes_and_order(void **state)

@@ -78,6 +78,7 @@ static void collect(struct player *player, cycle now)
     while ((notification = fifo_front(&ports->notifications, &player->unit, now))) {
         note(player, notification->header.address + notification->write_failed, now);
         fifo_pop(&ports->notifications, now);
+        ports_stay_busy(ports, now + 1);
     }
 }
 
