@@ -163,12 +163,10 @@ void rx_buffers_reset(struct rx_buffers *rx)
 
 void rx_buffers_start(struct rx_buffers *rx, event_id cause, cycle now)
 {
-    if (!rx->started) {
-        rx->enqueuer_busy_until = now + 1;
-    }
     rx->started = true;
     rx->started_by = cause;
     rx->count = max32(rx->count, exchange_rx_buffer_count(&rx->ports->exchange));
+    rx->enqueuer_busy_until = max64(rx->enqueuer_busy_until, now + 1);
     unit_wake(&rx->enqueuer, now + 1);
 }
 

@@ -21,10 +21,23 @@ void control_ask_start(struct control *control, uint32_t buffers, cycle from)
     control->wants_start = true;
 }
 
+static uint32_t start_command(const struct control *control)
+{
+    return COMMAND_START | control->buffers << COMMAND_BUFFERS_SHIFT;
+}
+
+void control_begin_early_start(struct control *control, struct axi_lite *pins)
+{
+    if (control->wants_start && !control->is_busy && control->clearing == 0) {
+        control_begin_write(control, pins, CONTROL_COMMAND, start_command(control) | COMMAND_PAUSE);
+        control->wants_start = false;
+    }
+}
+
 bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next)
 {
     const bool starts = control->wants_start && control->start_from <= next;
-    const uint32_t start = starts ? COMMAND_START | control->buffers << COMMAND_BUFFERS_SHIFT : 0;
+    const uint32_t start = starts ? start_command(control) : 0;
 
     if (control->is_busy || (!starts && control->clearing == 0)) {
         return false;

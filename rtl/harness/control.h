@@ -21,6 +21,7 @@ enum {
     COMMAND_RESET = 1 << 0,
     COMMAND_ABANDON = 1 << 1,
     COMMAND_START = 1 << 2,
+    COMMAND_PAUSE = 1 << 3,
     COMMAND_BUFFERS_SHIFT = 16,
     OPTION_REDUCES_OUTSIDE = 1 << 0,
     OPTION_NUMBERS_WRITES = 1 << 1,
@@ -43,6 +44,9 @@ void control_ask_start(struct control *control, uint32_t buffers, cycle from);
 /* Begins the write of the commands that must hold in cycle `next`. Returns whether there are any.
  */
 bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next);
+
+/* The firmware's start comes early in its cycle, in time to pause the rx buffers' engine for it. */
+void control_begin_early_start(struct control *control, struct axi_lite *pins);
 
 void control_begin_write(struct control *control, struct axi_lite *pins, enum control_register at,
                          uint32_t value);

@@ -205,6 +205,7 @@ bool harness_begin_cycle(struct harness *harness, cycle now)
     if (clears && harness->reducer.instance) {
         reducer_link_reset(&harness->reducer, now);
     }
+    control_begin_early_start(control, &harness->pins.control);
     return !control->is_clearing && control->clearing == 0;
 }
 

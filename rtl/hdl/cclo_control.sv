@@ -2,7 +2,8 @@
 //
 //   0x00  identity, the only one that can be read: the version of the ports
 //   0x04  command: bit 0 soft reset, bit 1 abandon the moves, and after these, bit 2
-//         start the receive path with the number of rx buffers in bits 25-16
+//         start the receive path with the number of rx buffers in bits 25-16. With bit 3,
+//         no buffer is enqueued in the cycle of the write
 //   0x08  how many sessions there are
 //   0x0C  bytes of exchange memory
 //   0x10  options: bit 0 use the reduction unit outside, bit 1 writes use up sequence numbers
@@ -33,6 +34,7 @@ module cclo_control
   output logic       soft_reset_o,
   output logic       abandon_o,
   output logic       start_o,
+  output logic       pause_o,
   output buffers_t   buffer_count_o,
   output word_t      sessions_o,
   output word_t      exchange_bytes_o,
@@ -63,6 +65,7 @@ module cclo_control
   assign soft_reset_o      = commands && wdata_i[0];
   assign abandon_o         = commands && wdata_i[1];
   assign start_o           = commands && wdata_i[2];
+  assign pause_o           = commands && wdata_i[3];
   assign buffer_count_o    = wdata_i[16+:$bits(buffers_t)];
   assign reduces_outside_o = options_q[0];
   assign numbers_writes_o  = options_q[1];

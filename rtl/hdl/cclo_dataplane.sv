@@ -169,7 +169,8 @@ module cclo_dataplane
 
   // ---- Control
 
-  logic     soft_reset, abandon, start, reduces_outside, numbers_writes, clear_all, clear_mover;
+  logic     soft_reset, abandon, start, pause, reduces_outside, numbers_writes;
+  logic     clear_all, clear_mover;
   buffers_t asked_buffers;
   word_t    sessions, exchange_bytes;
 
@@ -195,6 +196,7 @@ module cclo_dataplane
     .soft_reset_o     (soft_reset),
     .abandon_o        (abandon),
     .start_o          (start),
+    .pause_o          (pause),
     .buffer_count_o   (asked_buffers),
     .sessions_o       (sessions),
     .exchange_bytes_o (exchange_bytes),
@@ -536,6 +538,7 @@ module cclo_dataplane
     .clk_i,
     .clear_i         (clear_all),
     .start_i         (start),
+    .pause_i         (pause),
     .buffer_count_i  (asked_buffers),
     .is_started_o    (is_started),
     .buffer_count_o  (buffer_count),

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "core/text.h"
+#include "sim/engines.h"
 #include "sim/run/runner.h"
 #include "tests/bench/measure.h"
 
@@ -38,6 +39,7 @@ struct workload {
     uint32_t count;
     struct cclo_settings settings;
     bool no_payload;
+    const struct engines *engines;
 
     struct testbed *testbed;
     struct rank *each;
@@ -100,6 +102,7 @@ static void begin(struct workload *work)
     struct cluster_config config = cluster_default_config(work->ranks);
 
     config.card.no_payload = work->no_payload;
+    config.engines = work->engines;
     work->testbed = testbed_create(&config, false);
     work->each = calloc(work->ranks, sizeof *work->each);
     if (!work->testbed || !work->each) {
@@ -168,6 +171,46 @@ static void bench_payload(struct workload work)
            TRANSFER_BYTES / median(simulated, REPEATS) / 1e9,
            TRANSFER_BYTES / median(copied, REPEATS) / 1e9,
            100 * median(copied, REPEATS) / median(simulated, REPEATS));
+}
+
+/* Prints the cluster's cycles a second, and returns the CPU seconds of one call. */
+static double bench_engine(struct workload work, const char *engine, double model_seconds)
+{
+    const struct engine_choices choices = {.engines = (const char *[]){engine, NULL}};
+    double seconds[REPEATS];
+    struct error error;
+    struct engines *const engines = engines_open(&choices, work.ranks, &error);
+
+    if (!engines) {
+        printf("  %-10s%s\n", engine, error.text);
+        return 0;
+    }
+    work.engines = engines;
+    begin(&work);
+    const cycle start = cluster_cycle(work.testbed->cluster);
+
+    for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
+        seconds[repeat] = time_call(&work);
+    }
+    const cycle cycles = (cluster_cycle(work.testbed->cluster) - start) / REPEATS;
+    const double typical = median(seconds, REPEATS);
+
+    end(&work);
+    engines_close(engines, &error);
+    printf("  %-10s%12s cycles/s (%s in %.4f s), %.0f times the model's time\n", engine,
+           grouped((uint64_t)((double)cycles / typical)).text, grouped(cycles).text, typical,
+           model_seconds > 0 ? typical / model_seconds : 1);
+    return typical;
+}
+
+static void bench_engines(struct workload work)
+{
+    static const char *const others[] = {"rtl:0", "rtl", "lockstep", "systemc"};
+    const double model_seconds = bench_engine(work, "model", 0);
+
+    for (size_t index = 0; index < ARRAY_LENGTH(others); index++) {
+        bench_engine(work, others[index], model_seconds);
+    }
 }
 
 /* Starts a new measurement of the peak, from what is resident now. */
@@ -274,5 +317,8 @@ int main(void)
     bench_arithmetic(alu_portable());
     bench_arithmetic(alu_avx2());
     bench_arithmetic(alu_avx512());
+    printf("Simulated cycles per CPU second, in a 1 MiB eager ring allreduce on 8 ranks\n");
+    bench_engines((struct workload){
+        .operation = OP_ALLREDUCE, .ranks = 8, .count = MIB / 4, .settings = ring});
     return 0;
 }

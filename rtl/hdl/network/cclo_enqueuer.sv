@@ -7,6 +7,7 @@ module cclo_enqueuer
   input  logic            clear_i,
 
   input  logic            start_i,
+  input  logic            pause_i,
   input  buffers_t        buffer_count_i,
   output logic            is_started_o,
   output buffers_t        buffer_count_o,
@@ -30,7 +31,7 @@ module cclo_enqueuer
   logic     sweeps, visits, was_idle_q, is_full, is_busy, is_ending;
 
   assign sweeps         = swept_q < buffer_count_o;
-  assign visits         = (sweeps || released_valid_i) && !is_busy && !is_full;
+  assign visits         = (sweeps || released_valid_i) && !is_busy && !is_full && !pause_i;
   assign buffer         = sweeps ? buffer_t'(swept_q) : released_i;
   assign released_pop_o = visits && !sweeps;
   assign status_read_o  = '{enable: visits, offset: rx_entry(buffer)};
