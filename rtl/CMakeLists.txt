@@ -45,5 +45,5 @@ set(plugin_root "\${CMAKE_CURRENT_LIST_DIR}")
 configure_file(plugin/cmake/cclosimConfig.cmake.in installed/cclosimConfig.cmake @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/installed/cclosimConfig.cmake ${version_file}
   DESTINATION share/cclosim)
-install(DIRECTORY plugin DESTINATION share/cclosim/rtl PATTERN *.in EXCLUDE)
+install(DIRECTORY plugin DESTINATION share/cclosim/rtl PATTERN *.in EXCLUDE PATTERN .* EXCLUDE)
 install(DIRECTORY hdl DESTINATION share/cclosim/rtl)

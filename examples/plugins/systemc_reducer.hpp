@@ -52,7 +52,7 @@ SC_MODULE(systemc_reducer)
     uint32_t reduce(uint32_t a, uint32_t b) const
     {
         if (m_axis_arith_op0_tdest == max_int32) {
-            return std::max<int32_t>(a, b);
+            return static_cast<int32_t>(a) > static_cast<int32_t>(b) ? a : b;
         }
         if (m_axis_arith_op0_tdest != sum_int32) {
             SC_REPORT_ERROR("systemc_reducer", "only int32 is supported");

@@ -3,6 +3,7 @@
 package cclo_pkg;
 
   localparam int unsigned BeatBytes = 64;
+  localparam int unsigned HalfBits = 4 * BeatBytes;
   localparam int unsigned BurstBeats = 64;
   localparam int unsigned BurstBytes = BurstBeats * BeatBytes;
 
@@ -269,6 +270,11 @@ package cclo_pkg;
   // The tkeep of a burst's last beat.
   function automatic keep_t last_keep(logic [15:0] burst_bytes);
     return {BeatBytes{1'b1}} >> (-burst_bytes % 16'(BeatBytes));
+  endfunction
+
+  // Whether this step of a job in the lane is the last of a burst.
+  function automatic logic step_ends_burst(word_t step, word_t steps);
+    return (step + 1) % BurstBeats == 0 || step + 1 == steps;
   endfunction
 
   function automatic logic is_in_memory(mode_e mode);

@@ -32,5 +32,7 @@ endif()
 file(GLOB arithmetic_sources CONFIGURE_DEPENDS ${CCLOSIM_HDL_DIR}/arith/*.sv)
 cclosim_add_plugin(arithmetic QUICK KIND reducer TOP arithmetic
   SOURCES ${arithmetic_sources} designs/arithmetic.sv)
+cclosim_add_plugin(stalling_reducer QUICK KIND reducer TOP stalling_reducer
+  SOURCES ${arithmetic_sources} ${CCLOSIM_HDL_DIR}/common/cclo_fifo.sv designs/stalling_reducer.sv)
 
 include(planted.cmake)

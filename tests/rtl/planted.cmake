@@ -25,8 +25,8 @@ endfunction()
 
 plant(mover/cclo_lane.sv
   # 18: an extra pipeline stage before the result.
-  "  assign stores     = converts_output ? output_converted : has_computed;
-  assign result     = converts_output ? converted_output : computed;"
+  "  assign stores = converts_output ? output_converted : has_computed;
+  assign result = converts_output ? converted_output : computed;"
   "  logic  early_stores, late_stores_q;
   beat_t early_result, late_result_q;
   assign early_stores = converts_output ? output_converted : has_computed;

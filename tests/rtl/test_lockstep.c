@@ -136,6 +136,22 @@ static void stalled_rtl_keeps_bytes_and_order(void **state)
     }
 }
 
+static void a_reduction_unit_may_stall_at_any_beat(void **state)
+{
+    static const enum operation reductions[] = {OP_COMBINE, OP_REDUCE, OP_ALLREDUCE};
+    const char *const plugin = plugin_path("stalling_reducer");
+
+    (void)state;
+    for (uint64_t seed = 1; seed <= seeds_to_try(20); seed++) {
+        struct test_job job = random_case(400000 + seed);
+
+        job.calls[0].operation = reductions[seed % ARRAY_LENGTH(reductions)];
+        job.calls[0].compress = seed % 4 < 2;
+        job.calls[0].type = job.calls[0].compress ? CCLO_FLOAT32 : job.calls[0].type;
+        run_on(&job, seed % 2 ? "lockstep" : "rtl", plugin);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +159,7 @@ int main(void)
         cmocka_unit_test(the_rtl_alone_gives_the_models_trace),
         cmocka_unit_test(systemc_gives_the_models_trace),
         cmocka_unit_test(stalled_rtl_keeps_bytes_and_order),
+        cmocka_unit_test(a_reduction_unit_may_stall_at_any_beat),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -214,10 +214,13 @@ static void write_tables(struct card *card, struct random *random)
     card_write_word(card, REG_RX_BUFFER_COUNT, buffers);
 }
 
+/* Bytes that make zeros, subnormals, infinities and NaNs are far more likely than others. */
 static void fill(uint8_t *bytes, size_t count, struct random *random)
 {
+    static const uint8_t special[] = {0, 0, 0, 0, 0x7C, 0x7F, 0x80, 0xF0, 0xFC, 0xFF};
+
     for (size_t at = 0; at < count; at++) {
-        bytes[at] = (uint8_t)random_below(random, 256);
+        bytes[at] = happens(random, 2) ? PICK(random, special) : (uint8_t)random_below(random, 256);
     }
 }
 

@@ -87,7 +87,8 @@ module cclo_writer
   assign offers = starts || is_busy;
   assign m_memory_tvalid_o = offers && job.to_memory;
   assign m_kernel_tvalid_o = offers && job.to_kernel;
-  assign moves = offers && (job.to_memory ? m_memory_tready_i : !job.to_kernel || m_kernel_tready_i);
+  assign moves = offers && (!job.to_memory || m_memory_tready_i) &&
+                 (!job.to_kernel || m_kernel_tready_i);
   assign burst_ends = moves && m_tlast_o;
 
   cclo_burst_counter i_burst (

@@ -241,7 +241,8 @@ module cclo_depacketizer
   always_ff @(posedge clk_i) begin
     has_ended_q <= moves && m_tlast_o;
     if (has_ended_q) failed_q[ended_session] <= failed && !closes;
-    landing_q <= landing_q + 6'(starts && route == Buffered && s_rx_tuser_i.last) - 6'(landed_pop_i);
+    landing_q <= landing_q + 6'(starts && route == Buffered && s_rx_tuser_i.last) -
+                 6'(landed_pop_i);
     notifying_q <= 4'(6'(notifying_q) + 6'(starts && route == Notified) - notifications_passed);
     if (clear_i) begin
       has_ended_q <= 1'b0;

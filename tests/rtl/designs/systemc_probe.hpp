@@ -77,7 +77,7 @@ SC_MODULE(systemc_probe)
         }
     }
 
-    void obey()
+    void obey() const
     {
         switch (m_axis_arith_op0_tdest) {
         case Finish:
