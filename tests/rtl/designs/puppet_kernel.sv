@@ -114,7 +114,7 @@ module puppet_kernel (
         count_q <= count_q + 1;
         if (count_q == beat_q[0]) state_q <= Send;
       end
-      Send: if (offers && s_axis_krnl_tready && order_q != Flood && order_q != FloodCarelessly) begin
+      Send: if (offers && s_axis_krnl_tready && !(order_q inside {Flood, FloodCarelessly})) begin
         state_q <= Listen;
       end
       Request: if (s_axis_call_req_tvalid && s_axis_call_req_tready) begin

@@ -77,7 +77,8 @@ SC_MODULE(systemc_probe)
         }
     }
 
-    void obey() const
+    /* NOLINTNEXTLINE(readability-make-member-function-const): SC_METHOD takes no const one. */
+    void obey()
     {
         switch (m_axis_arith_op0_tdest) {
         case Finish:
