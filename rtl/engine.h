@@ -28,6 +28,7 @@ struct engine_setup {
     struct wave *wave;            /* or NULL */
     bool ignores_cycles;          /* lockstep compares only bytes and order, as users' RTL needs */
     cycle patience;               /* RTL that works this long and moves no beat has hung */
+    uint64_t *reduced_beats;      /* counts the results of `reducer`; or NULL */
 };
 
 /*

@@ -294,6 +294,9 @@ static bool check_reducer(struct harness *harness)
     if (fault) {
         halt(harness, harness->setup->reducer, "s_axis_arith_res", fault);
     }
+    if (harness->setup->reduced_beats) {
+        *harness->setup->reduced_beats += axis_fires(&harness->reducer.pins.result);
+    }
     return reducer_link_moves(&harness->reducer);
 }
 
