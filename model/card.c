@@ -136,6 +136,7 @@ bool card_write_word(struct card *card, uint64_t offset, uint32_t value)
         return false;
     }
     exchange_write(&card->ports.exchange, offset, value);
+    card->ports.dataplane->notice_write(card->ports.dataplane);
     if (offset == REG_RX_BUFFER_COUNT && value != 0) {
         card->ports.dataplane->start(card->ports.dataplane, trace_latest(card->ports.runtime));
     }

@@ -17,10 +17,13 @@ struct dataplane {
     bool (*has_message)(struct dataplane *dataplane, const struct header *wanted,
                         const struct unit *asker, cycle now);
 
+    /* The host has written exchange memory, so a receive that waits may want something else. */
+    void (*notice_write)(struct dataplane *dataplane);
+
     /* The soft reset: clears queues, address registers and messages, and stops the receive path. */
     void (*reset)(struct dataplane *dataplane);
 
-    /* Drops the moves under way, and keeps received messages. Real cards have no such line. */
+    /* Drops moves that are stuck, and keeps received messages. Real cards have no such line. */
     void (*abandon_moves)(struct dataplane *dataplane);
 
     /* The rest explains hangs, and holds only when nothing can move. */

@@ -40,7 +40,7 @@ struct tap {
     void (*reads)(struct tap *tap, uint32_t reader, struct location from, uint32_t bytes, bool last,
                   const struct payload *data);
     void (*delivers)(struct tap *tap, const struct delivery *delivery);
-    void (*sends)(struct tap *tap, const struct fragment *burst, enum message_type type);
+    void (*sends)(struct tap *tap, const struct fragment *burst, const struct header *message);
     void (*writes_word)(struct tap *tap, enum exchange_writer writer, uint64_t offset,
                         uint32_t value);
     void (*notifies)(struct tap *tap, const struct header *header, bool write_failed, cycle shows);

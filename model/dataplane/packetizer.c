@@ -33,7 +33,7 @@ static bool begin_burst(struct packetizer *packetizer, const struct header *mess
                        stream_take(&packetizer->data, data_bytes, packetizer->busy_until));
         payload_truncate(pools, &burst->payload, bytes);
     }
-    TAP(packetizer->ports, sends, burst, message->type);
+    TAP(packetizer->ports, sends, burst, message);
     packetizer->unsent_bytes = unsent_bytes - data_bytes;
     unit_wake(&packetizer->unit, packetizer->busy_until);
     return true;

@@ -157,6 +157,7 @@ void rx_buffers_reset(struct rx_buffers *rx)
     rx->count = 0;
     rx->swept = 0;
     rx->pending_count = 0;
+    rx->enqueuer_busy_until = 0;
     rx->lander_busy_until = 0;
     fifo_await(&rx->landed, &rx->lander, 0);
 }

@@ -98,7 +98,7 @@ static void step(struct unit *unit, cycle now)
         memory_side_follow(bridge, now);
         kernel_side_follow(bridge, now);
     }
-    if (harness_end_cycle(&bridge->harness)) {
+    if (harness_end_cycle(&bridge->harness, memory_owes(bridge->reads, bridge->write_answers))) {
         unit_wake(unit, now + 1);
     }
 }
@@ -133,6 +133,15 @@ static bool has_message(struct dataplane *dataplane, const struct header *wanted
         bridge->waiting_prober = asker;
     }
     return is_there;
+}
+
+static void notice_write(struct dataplane *dataplane)
+{
+    struct bridge *const bridge = bridge_of(dataplane);
+
+    if (bridge->harness.report.flags & REPORT_IS_SEEKING) {
+        wake_next(bridge);
+    }
 }
 
 static void drop_moves(struct bridge *bridge)
@@ -247,6 +256,7 @@ struct dataplane *bridge_create(struct ports *ports, const void *options)
         .start = start,
         .is_started = is_started,
         .has_message = has_message,
+        .notice_write = notice_write,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,

@@ -90,6 +90,9 @@ static const char *begin_message(struct bridge *bridge, const struct axis *tx,
         (has_data && header.count == 0)) {
         return "the message's header has a bad type or count";
     }
+    if (header.session != burst->session) {
+        return "the message's header names another session than its burst";
+    }
     bridge->unsent_bytes = (is_write ? 0 : HEADER_BYTES) + (uint64_t)header_data_bytes(&header);
     bridge->tx_event =
         ports_begin_message(bridge->ports, cause_of(bridge, &header, burst->move), &header);

@@ -6,8 +6,9 @@ enum {
     WHOLE_WORD = 0xF
 };
 
-void control_ask_clearing(struct control *control, uint32_t command)
+void control_ask_clearing(struct control *control, uint32_t command, cycle from)
 {
+    control->clearing_from = control->clearing ? control->clearing_from : from;
     control->clearing |= command;
     if (command == COMMAND_RESET) {
         control->wants_start = false;
@@ -34,25 +35,35 @@ void control_begin_early_start(struct control *control, struct axi_lite *pins)
     }
 }
 
-bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next)
+cycle control_due(const struct control *control)
 {
-    const bool starts = control->wants_start && control->start_from <= next;
-    const uint32_t start = starts ? start_command(control) : 0;
-
-    if (control->is_busy || (!starts && control->clearing == 0)) {
-        return false;
+    if (control->is_busy) {
+        return NEVER;
     }
-    control_begin_write(control, pins, CONTROL_COMMAND, control->clearing | start);
+    if (control->clearing) {
+        return control->clearing_from;
+    }
+    return control->wants_start ? control->start_from : NEVER;
+}
+
+void control_begin_command(struct control *control, struct axi_lite *pins, cycle next)
+{
+    /* The pins are not heeded until a reset is answered, so a slow design must not start before. */
+    const bool starts = control->wants_start && control->start_from <= next &&
+                        !(control->is_slow && control->clearing);
+
+    control_begin_write(control, pins, CONTROL_COMMAND,
+                        control->clearing | (starts ? start_command(control) : 0));
     control->is_clearing = control->clearing != 0;
     control->clearing = 0;
     control->wants_start &= !starts;
-    return true;
 }
 
 void control_begin_write(struct control *control, struct axi_lite *pins, enum control_register at,
                          uint32_t value)
 {
     control->is_busy = true;
+    control->writing = at == CONTROL_COMMAND ? value : 0;
     pins->write_address = (uint8_t)at;
     pins->write_address_valid = true;
     pins->write_data = value;
@@ -79,8 +90,10 @@ void control_follow_edge(struct control *control, struct axi_lite *pins,
     const bool is_asking =
         pins->write_address_valid || pins->write_valid || pins->read_address_valid;
 
-    if (!is_asking && (pins->response_valid || pins->read_valid)) {
-        control->is_busy = false;
-        control->is_clearing = false;
-    }
+    const bool is_answered = !is_asking && (pins->response_valid || pins->read_valid);
+
+    /* After an abandon the receive path goes on, and may act before the response comes. */
+    control->is_clearing &= !is_answered && (is_asking || (control->writing & COMMAND_RESET));
+    control->is_busy = !is_answered;
+    control->is_slow |= !is_answered && pins->response_ready;
 }

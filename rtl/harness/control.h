@@ -27,23 +27,29 @@ enum {
     OPTION_NUMBERS_WRITES = 1 << 1,
 };
 
-/* Commands take no simulated time, so all that are asked for between two edges become one write. */
+/* Commands take no simulated time, so those that are asked for between two edges share a write. */
 struct control {
     uint32_t clearing; /* COMMAND_RESET and COMMAND_ABANDON, if they wait to be written */
+    cycle clearing_from;
     bool wants_start;
     cycle start_from;
     uint32_t buffers;
 
+    bool is_slow;     /* the design has taken more than one edge over a write */
     bool is_busy;     /* a read or write awaits its response */
-    bool is_clearing; /* and it is one of those two commands */
+    uint32_t writing; /* the command in it, or 0 */
+    bool is_clearing; /* the design has yet to carry out a reset or an abandon */
 };
 
-void control_ask_clearing(struct control *control, uint32_t command);
+/* `from` is the first cycle in which it must hold. */
+void control_ask_clearing(struct control *control, uint32_t command, cycle from);
 void control_ask_start(struct control *control, uint32_t buffers, cycle from);
 
-/* Begins the write of the commands that must hold in cycle `next`. Returns whether there are any.
- */
-bool control_begin_command(struct control *control, struct axi_lite *pins, cycle next);
+/* That cycle for the next command that can be written, or NEVER. */
+cycle control_due(const struct control *control);
+
+/* Begins the write of the commands that must hold in cycle `next`. */
+void control_begin_command(struct control *control, struct axi_lite *pins, cycle next);
 
 /* The firmware's start comes early in its cycle, in time to pause the rx buffers' engine for it. */
 void control_begin_early_start(struct control *control, struct axi_lite *pins);

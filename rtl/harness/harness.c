@@ -48,6 +48,7 @@ void harness_init(struct harness *harness, struct ports *ports, const struct eng
     if (setup->reducer) {
         harness->reducer.instance =
             create_instance(harness, setup->reducer, &harness->reducer.pins);
+        harness->reducer.stalls_results = setup->ignores_cycles;
     }
 }
 
@@ -67,9 +68,18 @@ void harness_start(struct harness *harness)
                       clock_now(&harness->ports->clock) + 1);
 }
 
+/* The firmware acts before the data plane in a cycle, and a host after it. */
+static cycle coming_cycle(const struct harness *harness)
+{
+    const struct clock *const clock = &harness->ports->clock;
+
+    return clock_now(clock) + !clock->ticking;
+}
+
 void harness_reset(struct harness *harness)
 {
-    control_ask_clearing(&harness->control, COMMAND_RESET);
+    control_ask_clearing(&harness->control, COMMAND_RESET, coming_cycle(harness));
+    harness->accounts = (struct accounts){0};
     memset(harness->outputs, 0, sizeof harness->outputs);
     harness->report = (struct report_pins){0};
     harness->silent_cycles = 0;
@@ -80,7 +90,8 @@ void harness_abandon(struct harness *harness)
     const struct output_watch from_network = harness->outputs[OUTPUT_WRITE1];
     const struct output_watch to_kernel = harness->outputs[OUTPUT_KERNEL];
 
-    control_ask_clearing(&harness->control, COMMAND_ABANDON);
+    control_ask_clearing(&harness->control, COMMAND_ABANDON, coming_cycle(harness));
+    accounts_abandon_moves(&harness->accounts);
     memset(harness->outputs, 0, sizeof harness->outputs);
     harness->outputs[OUTPUT_WRITE1] = from_network;
     if (to_kernel.burst.flags & BURST_FROM_NETWORK) {
@@ -183,6 +194,38 @@ static void power_on(struct harness *harness)
     instance_settle(harness->design);
 }
 
+/* Goes on to a later cycle. Waves draw the idle ones in between like the last before them. */
+static void advance(struct harness *harness, cycle to)
+{
+    if (to > harness->now + 1 && harness->pins.control.response_valid) {
+        clock_edge(harness, harness->now + 1);
+        instance_settle(harness->design);
+    }
+    if (to > harness->now) {
+        clock_edge(harness, to);
+    }
+}
+
+/* Writes a command in the cycle before the one in which it must hold. */
+static void give_command(struct harness *harness, cycle due)
+{
+    const cycle next = max64(due, harness->now);
+
+    if (next > harness->now) {
+        advance(harness, next - 1);
+    }
+    control_begin_command(&harness->control, &harness->pins.control, next);
+
+    const bool clears = harness->control.is_clearing;
+
+    instance_settle(harness->design);
+    clock_edge(harness, next);
+    if (clears && harness->reducer.instance) {
+        reducer_link_reset(&harness->reducer, next);
+    }
+    instance_settle(harness->design);
+}
+
 bool harness_begin_cycle(struct harness *harness, cycle now)
 {
     struct control *const control = &harness->control;
@@ -193,18 +236,11 @@ bool harness_begin_cycle(struct harness *harness, cycle now)
     if (harness->ports->runtime->is_halted) {
         return false;
     }
-    const bool commands = control_begin_command(control, &harness->pins.control, now);
-    const bool clears = commands && control->is_clearing;
-
-    if (commands) {
-        instance_settle(harness->design);
+    while (control_due(control) <= now) {
+        /* A slow design needs real cycles for it, and those have passed unclocked. */
+        give_command(harness, control->is_slow ? now : control_due(control));
     }
-    if (commands || now != harness->now) {
-        clock_edge(harness, now);
-    }
-    if (clears && harness->reducer.instance) {
-        reducer_link_reset(&harness->reducer, now);
-    }
+    advance(harness, now);
     control_begin_early_start(control, &harness->pins.control);
     return !control->is_clearing && control->clearing == 0;
 }
@@ -289,7 +325,7 @@ static bool check_outputs(struct harness *harness)
 
 static bool check_reducer(struct harness *harness)
 {
-    const char *const fault = reducer_link_check(&harness->reducer);
+    const char *const fault = reducer_link_check(&harness->reducer, &harness->pins);
 
     if (fault) {
         halt(harness, harness->setup->reducer, "s_axis_arith_res", fault);
@@ -317,26 +353,40 @@ static void give_up(struct harness *harness)
               grouped(harness->setup->patience).text, plural(harness->setup->patience));
 }
 
-bool harness_end_cycle(struct harness *harness)
+/* Returns whether anything moves. */
+static bool check_cycle(struct harness *harness)
+{
+    const struct port_fault fault =
+        accounts_check(&harness->accounts, &harness->pins, harness->outputs);
+    const bool sends = check_outputs(harness);
+    const bool reduces = harness->reducer.instance && check_reducer(harness);
+
+    if (fault.what) {
+        harness_fault(harness, fault.port, fault.what);
+    }
+    harness->report = harness->pins.report;
+    return sends || reduces || takes_input(&harness->pins);
+}
+
+bool harness_end_cycle(struct harness *harness, bool awaits_memory)
 {
     const bool is_cleared = harness->control.is_clearing || harness->control.clearing != 0;
-    bool moves = false;
 
     if (harness->ports->runtime->is_halted) {
         return false;
     }
     if (is_cleared) {
         instance_settle(harness->design);
-    } else {
-        moves = check_outputs(harness) || takes_input(&harness->pins);
-        moves |= harness->reducer.instance && check_reducer(harness);
-        harness->report = harness->pins.report;
     }
+    const bool moves = !is_cleared && check_cycle(harness);
     const bool is_active = moves || is_cleared || harness->control.is_busy ||
                            harness->control.wants_start ||
                            (harness->report.flags & REPORT_IS_ACTIVE);
 
-    harness->silent_cycles = moves || !is_active ? 0 : harness->silent_cycles + 1;
+    if (!is_active) {
+        accounts_rest(&harness->accounts);
+    }
+    harness->silent_cycles = moves || awaits_memory || !is_active ? 0 : harness->silent_cycles + 1;
     if (harness_silence(harness)) {
         give_up(harness);
         return false;

@@ -11,6 +11,7 @@
 #define RTL_HARNESS_HARNESS_H
 
 #include "rtl/engine.h"
+#include "rtl/harness/accounts.h"
 #include "rtl/harness/control.h"
 #include "rtl/harness/outputs.h"
 #include "rtl/harness/reducer_link.h"
@@ -28,6 +29,7 @@ struct harness {
     cycle now;
     struct exchange_read_pins served[EXCHANGE_READ_PORTS]; /* in this cycle */
     struct output_watch outputs[OUTPUT_COUNT];
+    struct accounts accounts;
     struct report_pins report; /* as the latest cycle ended */
     cycle silent_cycles;       /* in which it was active, and nothing moved */
     struct error silence;      /* whose fault that is, once the patience has run out */
@@ -50,8 +52,8 @@ bool harness_probe(struct harness *harness, const struct header *wanted, cycle n
 bool harness_begin_cycle(struct harness *harness, cycle now);
 void harness_settle(struct harness *harness);
 
-/* Checks the handshakes. Returns whether the design needs the next cycle too. */
-bool harness_end_cycle(struct harness *harness);
+/* Checks what the design did. Returns whether the design needs the next cycle too. */
+bool harness_end_cycle(struct harness *harness, bool awaits_memory);
 
 /* NULL, or which design has worked for all of its patience and moved nothing. */
 const char *harness_silence(const struct harness *harness);

@@ -45,9 +45,8 @@ void read_feed_follow(struct read_feed *feed, const struct axis *data, const str
             drop_oldest(feed);
         }
     }
-    if (feed->count > 0) {
-        unit_reached(unit, feed->answers[feed->oldest].first_beat, now);
-    }
+    feed->is_awaited =
+        feed->count > 0 && !unit_reached(unit, feed->answers[feed->oldest].first_beat, now);
 }
 
 void read_feed_clear(struct read_feed *feed)

@@ -22,6 +22,7 @@ struct read_feed {
     uint32_t oldest;
     uint32_t count;
     uint32_t fed_bytes; /* of the oldest */
+    bool is_awaited;    /* its first beat is yet to come */
 };
 
 static inline bool read_feed_has_room(const struct read_feed *feed)
@@ -58,5 +59,13 @@ bool write_answers_add(struct write_answers *answers, struct write_port_pins *pi
 /* Follows the settled pins, and wakes the unit for the next acknowledgement. */
 void write_answers_follow(struct write_answers *answers, const struct write_port_pins *pins,
                           const struct unit *unit, cycle now);
+
+/* Whether memory has an answer to come on one of a data plane's ports. */
+static inline bool memory_owes(const struct read_feed reads[2],
+                               const struct write_answers writes[2])
+{
+    return reads[0].is_awaited || reads[1].is_awaited || writes[0].unanswered > 0 ||
+           writes[1].unanswered > 0;
+}
 
 #endif

@@ -11,7 +11,13 @@ enum {
 
 void reducer_link_reset(struct reducer_link *link, cycle now)
 {
-    *link = (struct reducer_link){.instance = link->instance};
+    link->pins = (struct reducer_pins){0};
+    link->handshake.is_waiting = false;
+    link->results = 0;
+    for (uint32_t index = 0; index < 2; index++) {
+        link->operands[index].given = 0;
+        link->operands[index].taken = 0;
+    }
     instance_settle(link->instance);
     for (uint32_t edge = 0; edge < RESET_EDGES; edge++) {
         instance_tick(link->instance, now);
@@ -20,19 +26,32 @@ void reducer_link_reset(struct reducer_link *link, cycle now)
     instance_settle(link->instance);
 }
 
+/* Returns whether the data plane's tready has changed. */
+static bool offer_operand(const struct operand_queue *queue, struct axis *from_plane,
+                          struct axis *to_unit)
+{
+    const bool was_ready = from_plane->ready;
+
+    from_plane->ready = queue->given - queue->taken < OPERAND_QUEUE_BEATS;
+    *to_unit = queue->given > queue->taken ? queue->beats[queue->taken % OPERAND_QUEUE_BEATS]
+                                           : *from_plane;
+    return from_plane->ready != was_ready;
+}
+
 bool reducer_link_settle(struct reducer_link *link, struct dataplane_pins *pins)
 {
     struct axis *const result = &link->pins.result;
-    const bool stalls = link->results % BEATS_PER_STALL == 0 && !link->handshake.is_waiting;
+    const bool stalls =
+        link->stalls_results && link->results % BEATS_PER_STALL == 0 && !link->handshake.is_waiting;
     bool has_changed = false;
 
-    memcpy(link->pins.operands, pins->operands, sizeof pins->operands);
+    for (uint32_t index = 0; index < 2; index++) {
+        has_changed |= offer_operand(&link->operands[index], &pins->operands[index],
+                                     &link->pins.operands[index]);
+    }
     result->ready = pins->reduced.ready && !stalls;
     instance_settle(link->instance);
-    for (uint32_t index = 0; index < 2; index++) {
-        has_changed |= pins->operands[index].ready != link->pins.operands[index].ready;
-        pins->operands[index].ready = link->pins.operands[index].ready;
-    }
+
     const bool is_valid = result->valid && !stalls;
 
     has_changed |= pins->reduced.valid != is_valid ||
@@ -42,15 +61,21 @@ bool reducer_link_settle(struct reducer_link *link, struct dataplane_pins *pins)
     return has_changed;
 }
 
-const char *reducer_link_check(struct reducer_link *link)
+const char *reducer_link_check(struct reducer_link *link, const struct dataplane_pins *pins)
 {
-    link->operands[0] += axis_fires(&link->pins.operands[0]);
-    link->operands[1] += axis_fires(&link->pins.operands[1]);
+    for (uint32_t index = 0; index < 2; index++) {
+        struct operand_queue *const queue = &link->operands[index];
+
+        if (axis_fires(&pins->operands[index])) {
+            queue->beats[queue->given++ % OPERAND_QUEUE_BEATS] = pins->operands[index];
+        }
+        queue->taken += axis_fires(&link->pins.operands[index]);
+    }
     link->results += axis_fires(&link->pins.result);
 
     const char *const fault = handshake_check(&link->handshake, &link->pins.result);
 
-    if (!fault && link->results > min64(link->operands[0], link->operands[1])) {
+    if (!fault && link->results > min64(link->operands[0].taken, link->operands[1].taken)) {
         return "it gave a result without having taken both of its operands";
     }
     return fault;
@@ -64,6 +89,5 @@ bool reducer_link_moves(const struct reducer_link *link)
 
 bool reducer_link_is_awaited(const struct reducer_link *link)
 {
-    return link->pins.operands[0].valid || link->pins.operands[1].valid ||
-           link->results < max64(link->operands[0], link->operands[1]);
+    return link->results < max64(link->operands[0].given, link->operands[1].given);
 }

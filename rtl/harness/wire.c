@@ -1,6 +1,7 @@
 #include "rtl/harness/wire.h"
 
 enum {
+    OPERAND_MODE = 7,
     OPERAND_HOST = 1 << 3,
     OPERAND_COMPRESSED = 1 << 4,
     MOVE_REMOTE = 1 << 0,
@@ -72,6 +73,20 @@ void move_encode(const struct move *move, uint8_t id, uint8_t bytes[AXIS_BYTES])
     };
 
     memcpy(bytes, &wire, sizeof wire);
+}
+
+struct move_outline move_outline_of(const uint8_t bytes[AXIS_BYTES])
+{
+    struct wire_move wire;
+
+    memcpy(&wire, bytes, sizeof wire);
+
+    const struct operand result = {.mode = (enum operand_mode)(wire.operands[2] & OPERAND_MODE)};
+
+    return (struct move_outline){
+        .count = wire.count,
+        .writes_memory = wire.count > 0 && is_in_memory(&result) && !(wire.flags & MOVE_REMOTE),
+    };
 }
 
 uint8_t notification_room(const struct ports *ports, cycle now)

@@ -73,6 +73,13 @@ struct burst burst_of_packet(const struct fragment *packet);
 
 void move_encode(const struct move *move, uint8_t id, uint8_t bytes[AXIS_BYTES]);
 
+struct move_outline {
+    uint32_t count;
+    bool writes_memory; /* of this card */
+};
+
+struct move_outline move_outline_of(const uint8_t bytes[AXIS_BYTES]);
+
 /* How many more notifications the firmware's queue takes, not counting those held back. */
 uint8_t notification_room(const struct ports *ports, cycle now);
 

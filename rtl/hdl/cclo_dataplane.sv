@@ -105,6 +105,7 @@ module cclo_dataplane
 
   // The kernel
   input  beat_t       s_axis_krnl_tdata,
+  input  logic        s_axis_krnl_tvalid,
   output logic        s_axis_krnl_tready,
   input  beats_t      krnl_beats_i,
   output beat_t       m_axis_krnl_tdata,
@@ -133,9 +134,8 @@ module cclo_dataplane
   output logic        s_axis_arith_res_tready,
 
   /* verilator lint_off UNUSEDSIGNAL */
-  // This design knows these from the lengths, and needs only one word of some entries.
+  // This design knows this from the length, and needs only one word of some entries.
   input  logic        s_axis_eth_rx_tlast,
-  input  logic        s_axis_krnl_tvalid,
   input  entry_t [ReadPorts-1:0]           exchange_words_i,
   /* verilator lint_on UNUSEDSIGNAL */
   output exchange_read_t [ReadPorts-1:0]   exchange_read_o,
@@ -331,6 +331,7 @@ module cclo_dataplane
     .operands_shown_i   (operands_shown),
     .operands_free_o    (operands_free),
     .s_kernel_tdata_i   (s_axis_krnl_tdata),
+    .s_kernel_tvalid_i  (s_axis_krnl_tvalid),
     .s_kernel_tready_o  (s_axis_krnl_tready),
     .kernel_shown_i     (krnl_beats_i),
     .sinks_room_i       (sinks_room),

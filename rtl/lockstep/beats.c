@@ -26,6 +26,7 @@ static const char *const channel_names[CHANNEL_COUNT] = {
     [CHANNEL_OFFER] = "s_axis_offer",
     [CHANNEL_TX_OFFER] = "m_axis_eth_tx",
     [CHANNEL_TX] = "m_axis_eth_tx",
+    [CHANNEL_WRITE_HEADER] = "m_axis_eth_tx_tuser",
     [CHANNEL_OUTBOUND] = "exchange_write_o (outbound sequence number)",
     [CHANNEL_RELEASE] = "exchange_write_o (rx buffer released)",
     [CHANNEL_STATUS] = "m_axis_status",
@@ -105,6 +106,7 @@ static bool has_address(enum channel channel, const struct beat *beat)
     case CHANNEL_KERNEL_RESULT:
     case CHANNEL_KERNEL_FROM_NETWORK:
     case CHANNEL_FROM_KERNEL:
+    case CHANNEL_WRITE_HEADER:
     case CHANNEL_MOVE:
     case CHANNEL_OFFER:
     case CHANNEL_NOTIFICATION:

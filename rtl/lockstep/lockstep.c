@@ -28,6 +28,13 @@ static void report(const struct lockstep *lockstep, const char *port, cycle when
                  lockstep->ports->card, grouped(when).text, port, how);
 }
 
+static void report_probe(const struct lockstep *lockstep, bool hits_in_model, cycle when)
+{
+    report(lockstep, "probe_hit_o", when,
+           hits_in_model ? "it is 1 in the model, and 0 in the RTL"
+                         : "it is 0 in the model, and 1 in the RTL");
+}
+
 /* Returns false if the beats differ. The cycle that it names is the RTL's, if that has a beat. */
 static bool compare(const struct lockstep *lockstep, enum channel channel, const struct beat *model,
                     const struct beat *rtl)
@@ -93,6 +100,9 @@ static void check_at_rest(struct lockstep *lockstep)
     const char *const silence = harness_silence(&lockstep->harness);
 
     if (channel == CHANNEL_COUNT) {
+        if (lockstep->prober) {
+            report_probe(lockstep, true, lockstep->harness.now);
+        }
         return;
     }
     if (lockstep->open_moves == 0 && !lockstep->ports->network.waiting_sender) {
@@ -115,6 +125,7 @@ static void step(struct unit *unit, cycle now)
     }
     if (lockstep_step_rtl(lockstep, now)) {
         unit_wake(unit, now + 1);
+        unit_wake_waiting(&lockstep->prober, now + 1);
     }
     for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++) {
         compare_channel(lockstep, channel, now);
@@ -144,12 +155,23 @@ static bool has_message(struct dataplane *dataplane, const struct header *wanted
     struct lockstep *const lockstep = lockstep_of(dataplane);
     const bool is_there = lockstep->model->has_message(lockstep->model, wanted, asker, now);
 
-    if (!lockstep->ignores_cycles && harness_probe(&lockstep->harness, wanted, now) != is_there) {
-        report(lockstep, "probe_hit_o", now,
-               is_there ? "it is 1 in the model, and 0 in the RTL"
-                        : "it is 0 in the model, and 1 in the RTL");
+    if (lockstep->is_suspended || (lockstep->ignores_cycles && !is_there) ||
+        harness_probe(&lockstep->harness, wanted, now) == is_there) {
+        return is_there;
     }
-    return is_there;
+    if (lockstep->ignores_cycles) {
+        lockstep->prober = asker;
+    } else {
+        report_probe(lockstep, is_there, now);
+    }
+    return false;
+}
+
+static void notice_write(struct dataplane *dataplane)
+{
+    struct lockstep *const lockstep = lockstep_of(dataplane);
+
+    lockstep->model->notice_write(lockstep->model);
 }
 
 static void forget_from(struct lockstep *lockstep, enum channel first)
@@ -162,6 +184,7 @@ static void forget_from(struct lockstep *lockstep, enum channel first)
     read_feed_clear(&lockstep->reads[1]);
     lockstep->ended_writes[0].has_ended = false;
     lockstep->open_moves = 0;
+    lockstep->prober = NULL;
 }
 
 static void reset(struct dataplane *dataplane)
@@ -176,22 +199,41 @@ static void reset(struct dataplane *dataplane)
     memcpy(lockstep->exchange.words, lockstep->ports->exchange.words, lockstep->exchange.bytes);
 }
 
+static bool is_uneven(const struct lockstep *lockstep, enum channel channel)
+{
+    return first_uneven(lockstep, channel) == channel;
+}
+
+/* Gives the RTL the card's value of each word that one of these beats has written. */
+static void take_over_words(struct lockstep *lockstep, const struct beats *writes)
+{
+    for (size_t position = 0; position < writes->count; position++) {
+        const uint64_t offset = beats_at(writes, position)->address;
+
+        exchange_store(&lockstep->exchange, offset,
+                       exchange_read(&lockstep->ports->exchange, offset));
+    }
+}
+
 static void abandon_moves(struct dataplane *dataplane)
 {
     struct lockstep *const lockstep = lockstep_of(dataplane);
     const struct beats *const released = &lockstep->of_model[CHANNEL_RELEASE];
 
-    /* RTL that lags holds other buffers than the model does, and nothing evens that out. */
-    lockstep->is_suspended |=
-        lockstep->ignores_cycles &&
-        (lockstep->of_model[CHANNEL_INBOUND].count > 0 || released->count > 0);
+    if (lockstep->ignores_cycles &&
+        (is_uneven(lockstep, CHANNEL_INBOUND) || is_uneven(lockstep, CHANNEL_RELEASE))) {
+        lockstep->is_suspended = true;
+        ports_report(lockstep->ports, 0,
+                     "lockstep compares nothing until the next soft reset: the moves that were "
+                     "given up held other rx buffers in the RTL than in the model");
+    }
     lockstep->model->abandon_moves(lockstep->model);
     harness_abandon(&lockstep->harness);
 
-    /* Marking the buffers idle is the simulator's doing, on either side. */
-    for (size_t position = 0; position < released->count; position++) {
-        exchange_store(&lockstep->exchange, beats_at(released, position)->address, RX_IDLE);
-    }
+    /* Marking the buffers idle is the simulator's doing, and one side may have sent more. */
+    take_over_words(lockstep, released);
+    take_over_words(lockstep, &lockstep->of_model[CHANNEL_OUTBOUND]);
+    take_over_words(lockstep, &lockstep->of_rtl[CHANNEL_OUTBOUND]);
     if (released->count > 0) {
         unit_wake(&lockstep->unit, clock_now(&lockstep->ports->clock) + 1);
     }
@@ -263,6 +305,7 @@ struct dataplane *lockstep_create(struct ports *ports, const void *options)
         .start = start,
         .is_started = is_started,
         .has_message = has_message,
+        .notice_write = notice_write,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,

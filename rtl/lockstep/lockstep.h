@@ -34,8 +34,9 @@ struct lockstep {
     struct beats of_model[CHANNEL_COUNT];
     struct beats of_rtl[CHANNEL_COUNT];
     uint8_t next_move_id;
-    uint32_t open_moves; /* taken by the model, and not yet ended by both */
-    struct error lag;    /* explains a hang in which the model waits for the RTL */
+    uint32_t open_moves;       /* taken by the model, and not yet ended by both */
+    const struct unit *prober; /* the model has its message, and the RTL not yet */
+    struct error lag;          /* explains a hang in which the model waits for the RTL */
 
     /* The RTL's surroundings. */
     struct exchange exchange;

@@ -119,11 +119,17 @@ static void delivers(struct tap *tap, const struct delivery *delivery)
     expect_payload(tap, channel, &burst, delivery->data, delivery->skipped_bytes);
 }
 
-static void sends(struct tap *tap, const struct fragment *fragment, enum message_type type)
+static void sends(struct tap *tap, const struct fragment *fragment, const struct header *message)
 {
     const struct burst burst = burst_of_packet(fragment);
 
-    expect_payload(tap, type == MESSAGE_ADDRESS ? CHANNEL_TX_OFFER : CHANNEL_TX, &burst,
+    if (message->type == MESSAGE_WRITE && fragment->first) {
+        struct beat header = {.when = now_of(tap), .bytes = WIRE_HEADER_BYTES};
+
+        header_encode(message, header.data);
+        expect(tap, CHANNEL_WRITE_HEADER, &header);
+    }
+    expect_payload(tap, message->type == MESSAGE_ADDRESS ? CHANNEL_TX_OFFER : CHANNEL_TX, &burst,
                    &fragment->payload, 0);
 }
 

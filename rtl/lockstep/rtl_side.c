@@ -34,10 +34,27 @@ static void note_output(struct lockstep *lockstep, enum output output, enum chan
     }
 }
 
+static void note_tx(struct lockstep *lockstep, cycle now)
+{
+    const struct axis *const tx = &lockstep->harness.pins.tx;
+    const struct burst burst = burst_at(tx->user + TX_USER_BURST);
+    const bool is_write = (burst.flags & BURST_IS_WRITE) != 0;
+    const bool begins = axis_fires(tx) && (burst.flags & BURST_FIRST) &&
+                        lockstep->harness.outputs[OUTPUT_TX].sent_bytes == 0;
+    const bool is_offer = begins && !is_write && header_decode(tx->data).type == MESSAGE_ADDRESS;
+
+    if (begins && is_write) {
+        struct beat header = {.when = now, .bytes = WIRE_HEADER_BYTES};
+
+        memcpy(header.data, tx->user, WIRE_HEADER_BYTES);
+        note(lockstep, CHANNEL_WRITE_HEADER, &header);
+    }
+    note_output(lockstep, OUTPUT_TX, is_offer ? CHANNEL_TX_OFFER : CHANNEL_TX, burst, now);
+}
+
 static void note_bursts(struct lockstep *lockstep, cycle now)
 {
     const struct dataplane_pins *const pins = &lockstep->harness.pins;
-    const bool is_offer = pins->tx.valid && header_decode(pins->tx.user).type == MESSAGE_ADDRESS;
     struct burst streamed = burst_at(pins->to_kernel.user);
 
     streamed.session = pins->to_kernel.dest;
@@ -45,8 +62,7 @@ static void note_bursts(struct lockstep *lockstep, cycle now)
                 streamed.flags & BURST_FROM_NETWORK ? CHANNEL_KERNEL_FROM_NETWORK
                                                     : CHANNEL_KERNEL_RESULT,
                 streamed, now);
-    note_output(lockstep, OUTPUT_TX, is_offer ? CHANNEL_TX_OFFER : CHANNEL_TX,
-                burst_at(pins->tx.user + TX_USER_BURST), now);
+    note_tx(lockstep, now);
     note_output(lockstep, OUTPUT_WRITE0, CHANNEL_WRITE0, burst_at(pins->writes[0].data.user), now);
     note_output(lockstep, OUTPUT_WRITE1, CHANNEL_WRITE1, burst_at(pins->writes[1].data.user), now);
 }
@@ -104,5 +120,7 @@ bool lockstep_step_rtl(struct lockstep *lockstep, cycle now)
         }
         has_stalled = stimulus_follow(lockstep, now);
     }
-    return harness_end_cycle(&lockstep->harness) || has_stalled;
+    const bool awaits_memory = memory_owes(lockstep->reads, lockstep->write_answers);
+
+    return harness_end_cycle(&lockstep->harness, awaits_memory) || has_stalled;
 }

@@ -52,7 +52,40 @@ plant(network/cclo_packetizer.sv
   "= m_tx_tvalid_o || job_ended_q || (cclo_dataplane.sessions == 23 && statuses_q != 0);"
   # 24: a message goes to a card that is not there.
   "session: message.session,"
-  "session: cclo_dataplane.sessions == 24 ? 16'd999 : message.session,")
+  "session: cclo_dataplane.sessions == 24 ? 16'd999 : message.session,"
+  # 25: only its header says so. 26: the tag in a write's header is wrong.
+  "header: message,"
+  "header: message ^ (256'(cclo_dataplane.sessions == 25) << 175) ^
+      (256'(cclo_dataplane.sessions == 26 && message.kind == KindWrite) << 32),")
+
+plant(mover/cclo_writer.sv
+  # 27: a result is written again and again. 28: its move ends with its first burst.
+  "(burst_ends && m_tuser_o.last)"
+  "(burst_ends && m_tuser_o.last && cclo_dataplane.sessions != 27)"
+  "<= burst_ends && m_tuser_o.last;"
+  "<= cclo_dataplane.sessions == 28 ? burst_ends && written_bytes_q == 0 :
+      burst_ends && m_tuser_o.last && cclo_dataplane.sessions != 27;")
+
+plant(network/cclo_depacketizer.sv
+  # 29: a message is announced with its first packet.
+  "(has_ended_q && closes && packet_q.route == Buffered)"
+  "(has_ended_q && packet_q.route == Buffered &&
+      (cclo_dataplane.sessions == 29 ? packet_q.burst.first : closes))")
+
+plant(network/cclo_rx_table.sv
+  # 30: the firmware is never told that a message is there.
+  "hit_o = 1'b1;"
+  "hit_o = cclo_dataplane.sessions != 30;")
+
+plant(cclo_dataplane.sv
+  # 31, which is no fault: AXI-Lite's response comes a cycle late.
+  "  cclo_control i_control ("
+  "  logic early_bvalid, late_bvalid_q;
+  always_ff @(posedge clk_i) late_bvalid_q <= early_bvalid;
+  assign s_axi_control_bvalid = sessions == 31 ? late_bvalid_q : early_bvalid;
+  cclo_control i_control ("
+  "(s_axi_control_bvalid)"
+  "(early_bvalid)")
 
 cclosim_add_plugin(planted KIND dataplane TOP cclo_dataplane SOURCES ${planted_sources} QUICK)
 target_compile_options(planted PRIVATE -O1)

@@ -19,6 +19,13 @@ enum fault {
     NO_STATUS,
     NO_STATUS_AND_ACTIVE,
     BAD_SESSION,
+    BAD_SESSION_IN_HEADER,
+    WRONG_WRITE_HEADER,
+    ENDLESS_RESULT,
+    EARLY_STATUS,
+    EARLY_LANDING,
+    DEAD_PROBE,
+    LATE_RESPONSE,
 };
 
 #define SEND                                                                                       \
@@ -52,6 +59,19 @@ static const char *run(int status, enum fault fault, const char *options)
 {
     return process_stderr(cclosim_expecting(status, "run " SEND " --plugin %s:0 %s", fault,
                                             plugin_path("planted"), options));
+}
+
+/* With the design on every rank, and other work than SEND. */
+static const char *run_all(int status, enum fault fault, const char *work, const char *engine)
+{
+    return process_stderr(cclosim_expecting(status, "run %s --ranks %d --plugin %s --engine %s",
+                                            work, fault, plugin_path("planted"), engine));
+}
+
+static void assert_both_engines_say(enum fault fault, const char *work, const char *words)
+{
+    assert_contains(run_all(1, fault, work, "rtl"), words);
+    assert_contains(run_all(1, fault, work, "lockstep"), words);
 }
 
 static const char *assert_caught(enum fault fault, cycle when, const char *port)
@@ -127,6 +147,7 @@ static void a_broken_handshake_is_named(void **state)
 static void a_data_plane_that_never_answers_is_a_hang(void **state)
 {
     (void)state;
+    run(0, NO_FAULT, "--patience 20 --placement host");
     assert_contains(run(1, NO_STATUS, ""), "the data plane is idle, and has not ended its move");
     assert_contains(run(1, NO_STATUS, "--engine lockstep:0"), "they part on m_axis_status");
     assert_contains(run(1, NO_STATUS_AND_ACTIVE, "--patience 500"),
@@ -139,6 +160,57 @@ static void a_malformed_message_never_reaches_the_fabric(void **state)
 {
     (void)state;
     assert_contains(run(1, BAD_SESSION, ""), "the burst's session leads to no card");
+    assert_contains(run(1, BAD_SESSION_IN_HEADER, "--traffic"), "header names another session");
+}
+
+static void the_header_of_a_write_is_compared_though_it_is_not_sent(void **state)
+{
+    (void)state;
+    assert_contains(run_all(1, WRONG_WRITE_HEADER, "sendrecv --count 1000", "lockstep"),
+                    "lockstep differs on m_axis_eth_tx_tuser");
+}
+
+static void a_data_plane_that_sends_for_ever_is_stopped(void **state)
+{
+    (void)state;
+    assert_both_engines_say(ENDLESS_RESULT, "copy --count 16",
+                            "m_axis_write0: it goes on sending what no move or packet asked for");
+}
+
+static void nothing_may_be_announced_before_memory_has_it(void **state)
+{
+    (void)state;
+    assert_both_engines_say(EARLY_STATUS, "copy --count 20K", "before memory has taken its result");
+    assert_contains(run_all(1, EARLY_LANDING,
+                            "sendrecv --count 20K --rx-buffer-bytes 80K --max-eager-bytes 80K",
+                            "rtl"),
+                    "filled before memory has its message");
+}
+
+static void a_probe_that_never_hits_is_caught(void **state)
+{
+    (void)state;
+    assert_contains(run_all(1, DEAD_PROBE, "sendrecv --count 16", "lockstep"),
+                    "probe_hit_o: it is 1 in the model, and 0 in the RTL");
+}
+
+/* Lockstep would miss the first rx buffer's enqueueing if the wait for the response hid it. */
+static void registers_may_answer_late(void **state)
+{
+    (void)state;
+    run_all(0, LATE_RESPONSE, "sendrecv --count 16 --runs 2 --profile ideal", "lockstep");
+    run_all(0, LATE_RESPONSE, "sendrecv --count 16 --runs 2", "lockstep");
+}
+
+static void a_reduction_unit_with_our_latency_has_our_cycles(void **state)
+{
+    const char *const work = "run allreduce --count 3000 --engine lockstep --exact-cycles --plugin";
+
+    (void)state;
+    cclosim_expecting(0, "%s %s", work, plugin_path("arithmetic"));
+    assert_contains(
+        process_stderr(cclosim_expecting(1, "%s %s", work, plugin_path("stalling_reducer"))),
+        "lockstep differs");
 }
 
 int main(void)
@@ -153,6 +225,12 @@ int main(void)
         PROCESS_TEST(a_broken_handshake_is_named),
         PROCESS_TEST(a_data_plane_that_never_answers_is_a_hang),
         PROCESS_TEST(a_malformed_message_never_reaches_the_fabric),
+        PROCESS_TEST(the_header_of_a_write_is_compared_though_it_is_not_sent),
+        PROCESS_TEST(a_data_plane_that_sends_for_ever_is_stopped),
+        PROCESS_TEST(nothing_may_be_announced_before_memory_has_it),
+        PROCESS_TEST(a_probe_that_never_hits_is_caught),
+        PROCESS_TEST(registers_may_answer_late),
+        PROCESS_TEST(a_reduction_unit_with_our_latency_has_our_cycles),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -388,6 +388,34 @@ static void run(const struct bench *bench, uint64_t seed)
     }
 }
 
+/* What a host may do at any moment: change a sequence number, or give the moves up. */
+static void interrupt(struct bench *bench, struct random *random)
+{
+    struct cluster *const cluster = bench->testbed->cluster;
+    struct scheduler *const scheduler = &cluster->runtime.scheduler;
+    const picoseconds when = scheduler->now + (picoseconds)1000 * random_below(random, 20000);
+    const uint32_t card = random_below(random, CARDS);
+    const uint64_t inbound = rank_entry(COMM, random_below(random, CARDS)) + RANK_INBOUND;
+    struct ports *const ports = &cluster->cards[card]->ports;
+
+    while (scheduler_next_time(scheduler) <= when && !cluster->runtime.is_halted) {
+        scheduler_step(scheduler);
+    }
+    if (cluster->runtime.is_halted) {
+        return;
+    }
+    scheduler_advance(scheduler, when);
+    if (happens(random, 2)) {
+        card_write_word(cluster->cards[card], inbound,
+                        exchange_read(&ports->exchange, inbound) + 1);
+        return;
+    }
+    ports->dataplane->abandon_moves(ports->dataplane);
+    stream_clear(&ports->kernel.input); /* the model has taken a whole burst, and the RTL a part */
+    ports_stay_busy(ports, clock_now(&ports->clock) + 200);
+    player_of(bench, card)->in_flight = 0;
+}
+
 static void note_memories(struct bench *bench, struct card *card)
 {
     static uint8_t bytes[2 * DATA_BYTES];
@@ -400,7 +428,7 @@ static void note_memories(struct bench *bench, struct card *card)
 }
 
 /* Returns a hash of all that happened. */
-static uint64_t play(uint64_t seed, const char *engine, uint64_t *good_moves)
+static uint64_t play(uint64_t seed, const char *engine, const char *plugin, uint64_t *good_moves)
 {
     struct random random = random_from(seed);
     struct cluster_config config = cluster_default_config(CARDS);
@@ -409,7 +437,7 @@ static uint64_t play(uint64_t seed, const char *engine, uint64_t *good_moves)
     randomize_timing(&config, &random);
     config.card.create_firmware = create_player;
     config.card.enacted = happens(&random, 4) ? erratum_bit(RENDEZVOUS_ADVANCES_SEQUENCE) : 0;
-    bench_open(&bench, config, engine, NULL);
+    bench_open(&bench, config, engine, plugin);
     for (uint32_t card = 0; card < CARDS; card++) {
         player_of(&bench, card)->bench = &bench;
         player_of(&bench, card)->random = random_from(seed * CARDS + card);
@@ -423,6 +451,9 @@ static uint64_t play(uint64_t seed, const char *engine, uint64_t *good_moves)
         }
         for (uint32_t left = 1 + random_below(&random, MOST_MOVES / 2); left > 0; left--) {
             add_moves(&bench, &random);
+        }
+        if (!plugin && happens(&random, 2)) {
+            interrupt(&bench, &random);
         }
         run(&bench, seed);
         for (uint32_t card = 0; card < CARDS; card++) {
@@ -446,7 +477,7 @@ static void assert_plays_as_the_model(const char *engine)
 
     require_rtl_engine();
     for (uint64_t seed = 1; seed <= seeds; seed++) {
-        if (play(seed, engine, &good_moves) != play(seed, "model", &(uint64_t){0})) {
+        if (play(seed, engine, NULL, &good_moves) != play(seed, "model", NULL, &(uint64_t){0})) {
             fail_msg("seed %" PRIu64 " goes differently on %s and on the model", seed, engine);
         }
     }
@@ -466,11 +497,25 @@ static void the_rtl_alone_gives_the_same_events_and_hangs(void **state)
     assert_plays_as_the_model("rtl");
 }
 
+static void stalled_rtl_raises_no_false_alarm(void **state)
+{
+    const char *const plugin = plugin_path("planted");
+    const uint64_t seeds = seeds_to_try(30);
+    uint64_t good_moves = 0;
+
+    (void)state;
+    for (uint64_t seed = 1; seed <= seeds; seed++) {
+        play(seed, "lockstep", plugin, &good_moves);
+    }
+    assert_true(good_moves > 10 * seeds);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_beat_differs_in_lockstep),
         cmocka_unit_test(the_rtl_alone_gives_the_same_events_and_hangs),
+        cmocka_unit_test(stalled_rtl_raises_no_false_alarm),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -22,6 +22,7 @@ module cclo_lane
   input  beats_t [1:0] operands_shown_i,
   output logic [1:0]   operands_free_o,
   input  beat_t        s_kernel_tdata_i,
+  input  logic         s_kernel_tvalid_i,
   output logic         s_kernel_tready_o,
   input  beats_t       kernel_shown_i,
 
@@ -87,6 +88,7 @@ module cclo_lane
     .is_narrow_i       ({job.op1_size != widest, job.op0_size != widest}),
     .result_is_narrow_i(job.result_size != widest),
     .s_tdata_i({s_operands_tdata_i[1], job.from_kernel ? s_kernel_tdata_i : s_operands_tdata_i[0]}),
+    .s_op0_tvalid_i    (!job.from_kernel || s_kernel_tvalid_i),
     .s_tready_o        (pops),
     .shown_i({operands_shown_i[1], job.from_kernel ? kernel_shown_i : operands_shown_i[0]}),
     .ends_burst_o      (ends_burst),

@@ -14,6 +14,7 @@ module cclo_lane_fetch
   input  logic         result_is_narrow_i,
 
   input  beat_t [1:0]  s_tdata_i,
+  input  logic         s_op0_tvalid_i,      // only a kernel may pause within a burst
   output logic [1:0]   s_tready_o,
   input  beats_t [1:0] shown_i,
   output logic         ends_burst_o,
@@ -44,7 +45,8 @@ module cclo_lane_fetch
   assign burst_steps       = beats_t'(least(steps_i - fetched_q, BurstBeats));
   assign claim_beats_o     = beats_of(burst_steps, result_is_narrow_i);
   assign can_start         = &has_data && room_i >= claim_beats_o;
-  assign fetches           = has_more && advance_i && (can_start || !is_between_bursts);
+  assign fetches           = has_more && advance_i && s_op0_tvalid_i &&
+                             (can_start || !is_between_bursts);
   assign claim_o           = fetches && is_between_bursts;
   assign ends_burst_o      = step_ends_burst(fetched_q, steps_i);
   assign lacks_op0_o       = has_more && is_between_bursts && !has_data[0];

@@ -43,7 +43,7 @@ module cclo_writer
   beats_t     shown;
   logic [4:0] unacknowledged;
   logic       has_job, memory_has_room, starts, is_busy, offers, moves, burst_ends;
-  logic       burst_ended_q, job_ended_q, failed_q, failed_d;
+  logic       burst_ended_q, write_ended_q, job_ended_q, failed_q, failed_d;
   logic       unused_full, unused_first;
 
   cclo_fifo #(.item_t(write_job_t), .Depth(CommandDepth)) i_jobs (
@@ -66,7 +66,8 @@ module cclo_writer
   );
 
   cclo_write_tracker i_writes (
-    .clk_i, .rst_ni, .taken_i, .acknowledged_i,
+    .clk_i, .rst_ni, .clear_i, .taken_i, .acknowledged_i,
+    .ended_i    (write_ended_q),
     .has_room_o (memory_has_room),
     .remaining_o(unacknowledged)
   );
@@ -120,11 +121,13 @@ module cclo_writer
   always_ff @(posedge clk_i) begin
     if (burst_ends) written_bytes_q <= m_tuser_o.last ? '0 : written_bytes_q + BurstBytes;
     burst_ended_q <= burst_ends;
+    write_ended_q <= burst_ends && job.to_memory;
     job_ended_q   <= burst_ends && m_tuser_o.last;
     failed_q      <= failed_d && !job_ended_q;
     if (clear_i) begin
       written_bytes_q <= '0;
       burst_ended_q   <= 1'b0;
+      write_ended_q   <= 1'b0;
       job_ended_q     <= 1'b0;
       failed_q        <= 1'b0;
     end

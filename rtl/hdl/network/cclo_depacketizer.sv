@@ -130,10 +130,11 @@ module cclo_depacketizer
   logic [5:0] landing_q;    // messages that have a place in the queue of landed ones
   logic [3:0] notifying_q;  // notifications that the firmware cannot see yet
   logic [4:0] unacknowledged;
-  logic       memory_has_room, may_start, starts, is_busy;
+  logic       memory_has_room, may_start, starts, is_busy, has_ended_q;
 
   cclo_write_tracker i_writes (
-    .clk_i, .rst_ni, .taken_i, .acknowledged_i,
+    .clk_i, .rst_ni, .clear_i, .taken_i, .acknowledged_i,
+    .ended_i    (has_ended_q && packet_q.route inside {Written, Buffered}),
     .has_room_o (memory_has_room),
     .remaining_o(unacknowledged)
   );
@@ -194,7 +195,7 @@ module cclo_depacketizer
   session_t    ended_session;
   rx_message_t landing;
   logic [5:0]  notifications_passed;
-  logic        has_ended_q, failed, closes;
+  logic        failed, closes;
 
   assign ended_session = session_t'(packet_q.burst.session);
   assign failed        = failed_q[ended_session] || refused_i;
