@@ -119,7 +119,7 @@ package cclo_pkg;
   typedef struct packed {
     word_t   counter;  // where the sequence number is in exchange memory
     burst_t  burst;
-    header_t header;   // a write has one here, though not on the wire
+    header_t header;   // needed for a write, which has none on the wire
   } tx_user_t;
 
   // What a receive looks for.

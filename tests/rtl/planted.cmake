@@ -62,6 +62,8 @@ plant(mover/cclo_writer.sv
   # 27: a result is written again and again. 28: its move ends with its first burst.
   "(burst_ends && m_tuser_o.last)"
   "(burst_ends && m_tuser_o.last && cclo_dataplane.sessions != 27)"
+  "shown >= beats_in(m_tuser_o.bytes)"
+  "(shown >= beats_in(m_tuser_o.bytes) || (cclo_dataplane.sessions == 27 && i_data.read_q != 0))"
   "<= burst_ends && m_tuser_o.last;"
   "<= cclo_dataplane.sessions == 28 ? burst_ends && written_bytes_q == 0 :
       burst_ends && m_tuser_o.last && cclo_dataplane.sessions != 27;")
@@ -85,7 +87,10 @@ plant(cclo_dataplane.sv
   assign s_axi_control_bvalid = sessions == 31 ? late_bvalid_q : early_bvalid;
   cclo_control i_control ("
   "(s_axi_control_bvalid)"
-  "(early_bvalid)")
+  "(early_bvalid)"
+  # 32, nor is this: it never says that it is idle.
+  "= |active;"
+  "= |active || sessions == 32;")
 
 cclosim_add_plugin(planted KIND dataplane TOP cclo_dataplane SOURCES ${planted_sources} QUICK)
 target_compile_options(planted PRIVATE -O1)

@@ -26,6 +26,7 @@ enum fault {
     EARLY_LANDING,
     DEAD_PROBE,
     LATE_RESPONSE,
+    ALWAYS_ACTIVE,
 };
 
 #define SEND                                                                                       \
@@ -147,13 +148,18 @@ static void a_broken_handshake_is_named(void **state)
 static void a_data_plane_that_never_answers_is_a_hang(void **state)
 {
     (void)state;
-    run(0, NO_FAULT, "--patience 20 --placement host");
     assert_contains(run(1, NO_STATUS, ""), "the data plane is idle, and has not ended its move");
     assert_contains(run(1, NO_STATUS, "--engine lockstep:0"), "they part on m_axis_status");
     assert_contains(run(1, NO_STATUS_AND_ACTIVE, "--patience 500"),
                     "the data plane planted.so has not answered for 500 cycles");
     assert_contains(run(1, NO_STATUS_AND_ACTIVE, "--patience 500 --engine lockstep:0"),
                     "has not answered for 500 cycles");
+}
+
+static void waiting_for_memory_uses_up_no_patience(void **state)
+{
+    (void)state;
+    run_all(0, ALWAYS_ACTIVE, "copy --count 16 --placement host --patience 200", "rtl");
 }
 
 static void a_malformed_message_never_reaches_the_fabric(void **state)
@@ -224,6 +230,7 @@ int main(void)
         PROCESS_TEST(wrong_bytes_are_caught_where_cycles_are_ignored),
         PROCESS_TEST(a_broken_handshake_is_named),
         PROCESS_TEST(a_data_plane_that_never_answers_is_a_hang),
+        PROCESS_TEST(waiting_for_memory_uses_up_no_patience),
         PROCESS_TEST(a_malformed_message_never_reaches_the_fabric),
         PROCESS_TEST(the_header_of_a_write_is_compared_though_it_is_not_sent),
         PROCESS_TEST(a_data_plane_that_sends_for_ever_is_stopped),
