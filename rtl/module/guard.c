@@ -36,7 +36,8 @@ static struct {
     bool is_set_up;
     double seconds;
     char timeout_fault[120];
-    pthread_t thread; /* that runs the designs */
+    pthread_t thread;    /* that runs the designs */
+    clockid_t cpu_clock; /* of that thread */
     struct sigaction former_actions[ARRAY_LENGTH(crashes)];
 
     atomic_ulong crossings; /* into a design and out of it, so it is odd inside */
@@ -101,19 +102,28 @@ static void on_timeout(int signal)
     }
 }
 
-/* It counts its naps and reads no clock, so time that the process spends stopped does not count. */
+/* Time that the thread spends stopped, or waiting for a CPU, does not count. */
+static double cpu_seconds(void)
+{
+    struct timespec time = {0};
+
+    clock_gettime(guard.cpu_clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 static void *watch(void *unused)
 {
     const struct timespec nap = {.tv_nsec = 1000000000 / NAPS_PER_SECOND};
     unsigned long seen = 0;
-    double naps = 0;
+    double seen_since = 0;
 
     while (nanosleep(&nap, NULL) == 0 || errno == EINTR) {
         const unsigned long crossings = guard.crossings;
 
-        naps = crossings == seen && is_inside(crossings) ? naps + 1 : 0;
-        seen = crossings;
-        if (naps >= guard.seconds * NAPS_PER_SECOND) {
+        if (crossings != seen) {
+            seen = crossings;
+            seen_since = cpu_seconds();
+        } else if (is_inside(crossings) && cpu_seconds() - seen_since >= guard.seconds) {
             guard.stuck_at = crossings;
             pthread_kill(guard.thread, TIMEOUT_SIGNAL);
         }
@@ -149,7 +159,7 @@ static void set_up(void)
     for (size_t index = 0; index < ARRAY_LENGTH(crashes); index++) {
         sigaction(crashes[index].signal, &action, &guard.former_actions[index]);
     }
-    if (guard.seconds > 0) {
+    if (guard.seconds > 0 && pthread_getcpuclockid(guard.thread, &guard.cpu_clock) == 0) {
         action.sa_handler = on_timeout;
         sigaction(TIMEOUT_SIGNAL, &action, NULL);
         start_watching();
@@ -172,7 +182,8 @@ void guard_enable(double seconds)
     guard.is_enabled = true;
     guard.seconds = seconds;
     snprintf(guard.timeout_fault, sizeof guard.timeout_fault,
-             "its native code has not returned for %g s, so it seems to be in an endless loop",
+             "its native code has not returned for %g s of CPU time, so it seems to be in an "
+             "endless loop",
              seconds);
 }
 

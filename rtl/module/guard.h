@@ -14,7 +14,7 @@ enum {
 
 /*
  * For a program that runs all its designs in one thread. Nothing is set up until the first of them
- * runs. A call into a design that lasts for `seconds` is an endless loop; with 0, none is.
+ * runs. A call into a design that takes `seconds` of CPU time is an endless loop; with 0, none is.
  */
 void guard_enable(double seconds);
 

@@ -23,8 +23,9 @@ set_target_properties(other_version no_design PROPERTIES PREFIX "")
 if(CCLOSIM_HAS_SYSTEMC)
   cclosim_add_plugin(probe_sc KIND reducer TOP probe SOURCES designs/probe.sv SYSTEMC)
   target_compile_options(probe_sc PRIVATE -O0)
+  # Its sc_assert must fire even with NDEBUG, which a release build defines.
   cclosim_add_plugin(systemc_probe KIND reducer TOP systemc_probe QUICK
-    HEADER designs/systemc_probe.hpp DEFINES STEP=1)
+    HEADER designs/systemc_probe.hpp DEFINES STEP=1 NDEBUG)
   cclosim_add_plugin(relay_sc KIND kernel TOP relay SYSTEMC QUICK
     SOURCES ${PROJECT_SOURCE_DIR}/examples/plugins/relay.sv)
 endif()

@@ -423,6 +423,7 @@ static void run_in_a_child(void **state)
     assert_lacks(process_stdout(child), "SystemC");
     assert_lacks(process_stderr(child), "Accellera");
     assert_lacks(process_stderr(child), "Info:");
+    assert_lacks(process_stderr(child), "'X'");
     if (test->run == prints_to_stderr) {
         assert_lacks(process_stdout(child), "displayed");
         assert_lacks(process_stdout(child), "written");

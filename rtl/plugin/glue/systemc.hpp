@@ -33,9 +33,11 @@ class Net
 template <class Value> class InputNet final : public Net
 {
   public:
+    /* The kernel may start for another instance, and this one must then see zeros, not X. */
     explicit InputNet(sc_core::sc_in<Value> &port) : Net(bits_of<Value>())
     {
         port.bind(signal_);
+        carry();
     }
 
     void carry() override
