@@ -4,7 +4,8 @@
 #include "sim/kernel/state.h"
 
 enum {
-    RESET_EDGES = 16
+    RESET_EDGES = 16,
+    STALL_ONE_IN = 67, /* a prime, so that it comes to every place in a burst or a call */
 };
 
 void kernel_halt(const struct kernel *kernel, const char *port, const char *format, ...)
@@ -52,6 +53,37 @@ static void drive_arguments(struct kernel *kernel)
     pins->ranks = arguments->ranks;
     pins->comm = arguments->comm;
     pins->arith = arguments->arith;
+}
+
+/* Takes tready away for a cycle once it sees the beat, as AXI-Stream allows. */
+static void hold_back(struct kernel *kernel, const char *port, struct stall *stall,
+                      struct axis *axis)
+{
+    if (!axis_fires(axis) || stall->has_held || stall->beats % STALL_ONE_IN != 0) {
+        return;
+    }
+    stall->has_held = true;
+    axis->ready = false;
+    kernel->latest_change = kernel_now(kernel);
+    instance_settle(kernel->instance);
+    if (!axis->valid) {
+        kernel_halt(kernel, port, "tvalid fell with tready, on which it must not depend");
+    }
+}
+
+static void count_beat(struct stall *stall, const struct axis *axis)
+{
+    if (axis_fires(axis)) {
+        *stall = (struct stall){.beats = stall->beats + 1};
+    }
+}
+
+static void stall_outputs(struct kernel *kernel)
+{
+    hold_back(kernel, "s_axis_krnl", &kernel->outlet.stall, &kernel->pins.to_card);
+    hold_back(kernel, "s_axis_call_req", &kernel->caller.stall, &kernel->pins.call);
+    count_beat(&kernel->outlet.stall, &kernel->pins.to_card);
+    count_beat(&kernel->caller.stall, &kernel->pins.call);
 }
 
 /* A card in reset holds nobody to what they had offered. */
@@ -104,6 +136,7 @@ void kernel_step(struct unit *unit, cycle now)
     streams_drive(kernel);
     caller_drive(kernel);
     instance_settle(kernel->instance);
+    stall_outputs(kernel);
     check_handshake(kernel, "s_axis_krnl", &kernel->outlet.handshake, &kernel->pins.to_card);
     check_handshake(kernel, "s_axis_call_req", &kernel->caller.handshake, &kernel->pins.call);
     if (kernel->cluster->runtime.is_halted) {

@@ -26,9 +26,11 @@ bool kernels_is_stuck(const struct kernels *kernels, uint32_t rank)
         return false;
     }
     const struct kernel *const kernel = kernels->by_rank[rank];
+    const struct caller *const caller = &kernel->caller;
 
-    return kernel->inlet.beats > 0 || kernel->caller.stage == STAGE_UNDER_WAY ||
-           (kernel->arguments.is_configured && kernel->caller.word_count > 0);
+    return kernel->inlet.beats > 0 || caller->stage == STAGE_UNDER_WAY ||
+           (kernel->arguments.is_configured &&
+            (caller->word_count > 0 || caller->stage == STAGE_ACKNOWLEDGING));
 }
 
 bool kernels_is_pushed_back(const struct kernels *kernels, uint32_t rank)

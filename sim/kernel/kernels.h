@@ -67,7 +67,7 @@ struct error kernel_tally_describe(const struct kernel_tally *tally);
 
 /* The rest hold only when nothing can move. */
 
-/* Whether the kernel leaves input untaken, or has a call that is unfinished or has not ended. */
+/* Whether it leaves input or an acknowledge untaken, or has a call unfinished or not ended. */
 bool kernels_is_stuck(const struct kernels *kernels, uint32_t rank);
 
 /* Whether it has more to send than its card will hold. */

@@ -21,9 +21,16 @@ struct inlet {
     uint64_t beats;
 };
 
+/* Makes a beat wait now and then, so that a kernel that ignores tready shows it. */
+struct stall {
+    uint64_t beats; /* that have passed */
+    bool has_held;  /* the next */
+};
+
 /* From the kernel to the card. It gathers beats into a burst. */
 struct outlet {
     struct handshake handshake;
+    struct stall stall;
     uint8_t burst[BURST_BYTES];
     uint32_t bytes;
     cycle latest_beat;
@@ -45,6 +52,7 @@ enum call_hold {
 /* The kernel's calls: one at the card, and the request of the next. */
 struct caller {
     struct handshake handshake;
+    struct stall stall;
     uint32_t request[CALL_WORD_COUNT];
     uint32_t word_count;
     enum call_stage stage;

@@ -32,6 +32,10 @@ enum order {
     CALL_HALF,
     CALL_FOREVER,
     CALL_CARELESSLY,
+    CALL_DEAFLY,
+    CALL_AND_FORGET,
+    ECHO_DEAFLY,
+    ECHO_WHEN_READY,
     DESCRIBE,
 };
 
@@ -425,6 +429,9 @@ static void faults_of_the_protocol_halt_the_cluster(void **state)
     } faults[] = {
         {FLOOD_CARELESSLY, "port s_axis_krnl: tdata changed while tvalid waited"},
         {CALL_CARELESSLY, "port s_axis_call_req: tvalid fell before tready came"},
+        {CALL_DEAFLY, "port s_axis_call_req: tdata changed while tvalid waited"},
+        {ECHO_DEAFLY, "port s_axis_krnl: tvalid fell before tready came"},
+        {ECHO_WHEN_READY, "port s_axis_krnl: tvalid fell with tready"},
         {CALL_SHORT, "port s_axis_call_req: tlast came with word 12 of a call, which has 15"},
     };
 
@@ -451,6 +458,7 @@ static void a_kernel_that_is_stuck_alone_has_hung(void **state)
         const char *explanation;
     } hangs[] = {
         {REFUSE_BEAT, "it does not take the 1 beat on m_axis_krnl"},
+        {CALL_AND_FORGET, "it does not take the acknowledge of its nop"},
         {CALL_HALF, "it has sent 7 of the 15 words of a call"},
         {FLOOD, "1 beat in, 16,384 out\n    it has more for s_axis_krnl"},
         {CALL_FOREVER, "it seems to make calls without end"},

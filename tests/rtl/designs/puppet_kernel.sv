@@ -45,6 +45,10 @@ module puppet_kernel (
   localparam logic [7:0] CallHalf = 8;
   localparam logic [7:0] CallForever = 9;
   localparam logic [7:0] CallCarelessly = 10;
+  localparam logic [7:0] CallDeafly = 11;  // it ignores tready
+  localparam logic [7:0] CallAndForget = 12;
+  localparam logic [7:0] EchoDeafly = 13;
+  localparam logic [7:0] EchoWhenReady = 14;
 
   typedef enum logic [2:0] {Listen, Dawdle, Send, Request, Await, Dead} state_e;
 
@@ -68,7 +72,8 @@ module puppet_kernel (
   assign s_axis_krnl_tkeep  = '1;
   assign s_axis_krnl_tdest  = order_q;
   assign s_axis_krnl_tlast  = beat_q[0][0];
-  assign s_axis_krnl_tvalid = state_q == Send && offers;
+  assign s_axis_krnl_tvalid = state_q == Send && offers &&
+                              (order_q != EchoWhenReady || s_axis_krnl_tready);
 
   assign s_axis_call_req_tdata  = beat_q[count_q[3:0]];
   assign s_axis_call_req_tlast  = order_q != CallWithoutLast &&
@@ -82,14 +87,14 @@ module puppet_kernel (
     beat_q  <= beat;
     count_q <= '0;
     if (order == EchoLate) state_q <= Dawdle;
-    else if (order >= Call && order <= CallCarelessly) state_q <= Request;
+    else if (order >= Call && order <= CallAndForget) state_q <= Request;
     else state_q <= Send;
   endtask
 
   task automatic listen();
     if (m_axis_krnl_tvalid && m_axis_krnl_tready) begin
       taken_q <= taken_q + 1;
-      obey(m_axis_krnl_tdest, m_axis_krnl_tdest <= CallCarelessly ? m_axis_krnl_tdata :
+      obey(m_axis_krnl_tdest, m_axis_krnl_tdest <= EchoWhenReady ? m_axis_krnl_tdata :
            512'({cclo_arith, cclo_comm, cclo_ranks, cclo_rank, taken_q, m_axis_krnl_tkeep,
                  32'(m_axis_krnl_tlast), 32'(m_axis_krnl_tdest)}));
     end else if (cclo_configured && !was_configured_q) begin
@@ -114,12 +119,13 @@ module puppet_kernel (
         count_q <= count_q + 1;
         if (count_q == beat_q[0]) state_q <= Send;
       end
-      Send: if (offers && s_axis_krnl_tready && !(order_q inside {Flood, FloodCarelessly})) begin
+      Send: if (offers && (s_axis_krnl_tready || order_q == EchoDeafly) &&
+                !(order_q inside {Flood, FloodCarelessly})) begin
         state_q <= Listen;
       end
-      Request: if (s_axis_call_req_tvalid && s_axis_call_req_tready) begin
+      Request: if (s_axis_call_req_tvalid && (s_axis_call_req_tready || order_q == CallDeafly)) begin
         count_q <= count_q == 14 ? '0 : count_q + 1;
-        if (count_q == 14 && !is_forever) state_q <= Await;
+        if (count_q == 14 && !is_forever) state_q <= order_q == CallAndForget ? Dead : Await;
         if (count_q == 6 && order_q == CallHalf) state_q <= Dead;
       end
       Await: if (m_axis_call_ack_tvalid && m_axis_call_ack_tready) begin
