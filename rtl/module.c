@@ -139,3 +139,8 @@ const char *module_name(const struct module *module)
 {
     return module->name;
 }
+
+const char *module_warning(const struct module *module)
+{
+    return *module->bindings.warning.text ? module->bindings.warning.text : NULL;
+}

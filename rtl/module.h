@@ -35,6 +35,9 @@ bool module_is_systemc(const struct module *module);
 /* For messages: the name of its file, without the folder. */
 const char *module_name(const struct module *module);
 
+/* NULL, or the ports that nothing is wired to and that seem misspelt. */
+const char *module_warning(const struct module *module);
+
 struct instance_setup {
     struct runtime *runtime;
     uint32_t rank;

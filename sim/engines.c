@@ -8,7 +8,10 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "rtl/wave.h"
-#include "sim/ranges.h"
+
+enum {
+    MODULE_KIND_COUNT = MODULE_KERNEL + 1
+};
 
 struct plugin {
     char *path;
@@ -17,7 +20,8 @@ struct plugin {
 
 struct rank_engine {
     struct engine_setup setup;
-    const struct module *kernel;
+    const struct module *plugins[MODULE_KIND_COUNT];
+    uint64_t reduced_beats;
     bool is_chosen; /* its engine was asked for by name */
 };
 
@@ -80,14 +84,6 @@ static const char *split_off_ranks(char *path)
     return NULL;
 }
 
-static const struct module **place_for(struct rank_engine *own, enum module_kind kind)
-{
-    if (kind == MODULE_KERNEL) {
-        return &own->kernel;
-    }
-    return kind == MODULE_REDUCER ? &own->setup.reducer : &own->setup.dataplane;
-}
-
 static bool plug_in(struct rank_engine *own, uint32_t rank, const struct module *module,
                     struct error *error)
 {
@@ -97,7 +93,7 @@ static bool plug_in(struct rank_engine *own, uint32_t rank, const struct module 
         [MODULE_KERNEL] = "kernel",
     };
     const enum module_kind kind = module_kind_of(module);
-    const struct module **const place = place_for(own, kind);
+    const struct module **const place = &own->plugins[kind];
 
     if (*place) {
         return FAIL(error, "rank %u can have only one %s, and --plugin gives it %s and %s", rank,
@@ -153,8 +149,13 @@ static const struct module *builtin_for(struct engines *engines, enum engine_kin
 }
 
 static bool complete_setup(struct engines *engines, const struct engine_choices *choices,
-                           struct engine_setup *setup, struct error *error)
+                           struct rank_engine *own, struct error *error)
 {
+    struct engine_setup *const setup = &own->setup;
+
+    setup->dataplane = own->plugins[MODULE_DATAPLANE];
+    setup->reducer = own->plugins[MODULE_REDUCER];
+    setup->reduced_beats = &own->reduced_beats;
     setup->patience = choices->patience > 0 ? choices->patience : ENGINE_DEFAULT_PATIENCE;
     if (setup->kind == ENGINE_MODEL) {
         return true;
@@ -182,7 +183,7 @@ static bool choose_wave_ranks(const struct engines *engines, const char *text,
     for (uint32_t rank = 0; rank < engines->ranks; rank++) {
         const struct rank_engine *const own = &engines->each[rank];
 
-        chosen->has[rank] &= own->setup.kind != ENGINE_MODEL || own->kernel;
+        chosen->has[rank] &= own->setup.kind != ENGINE_MODEL || own->plugins[MODULE_KERNEL];
         has_any |= chosen->has[rank];
     }
     return has_any ||
@@ -231,7 +232,7 @@ static bool apply_choices(struct engines *engines, const struct engine_choices *
         ok = add_plugin(engines, *text, error);
     }
     for (uint32_t rank = 0; ok && rank < engines->ranks; rank++) {
-        ok = complete_setup(engines, choices, &engines->each[rank].setup, error);
+        ok = complete_setup(engines, choices, &engines->each[rank], error);
     }
     return ok && open_wave(engines, choices, error);
 }
@@ -283,10 +284,40 @@ const struct engine_setup *engines_setup(const struct engines *engines, uint32_t
     return engines ? &engines->each[rank].setup : &model;
 }
 
-const struct module *engines_kernel(const struct engines *engines, uint32_t rank)
+const struct module *engines_plugin(const struct engines *engines, uint32_t rank,
+                                    enum module_kind kind)
 {
     assert(!engines || rank < engines->ranks);
-    return engines ? engines->each[rank].kernel : NULL;
+    return engines ? engines->each[rank].plugins[kind] : NULL;
+}
+
+const struct module *engines_kernel(const struct engines *engines, uint32_t rank)
+{
+    return engines_plugin(engines, rank, MODULE_KERNEL);
+}
+
+uint64_t engines_reduced_beats(const struct engines *engines, uint32_t rank)
+{
+    assert(!engines || rank < engines->ranks);
+    return engines ? engines->each[rank].reduced_beats : 0;
+}
+
+bool engines_use_of(const struct engines *engines, size_t index, struct plugin_use *use)
+{
+    if (!engines || index >= engines->plugins.count) {
+        return false;
+    }
+    const struct module *const module = engines->plugins.items[index].module;
+    const enum module_kind kind = module_kind_of(module);
+
+    *use = (struct plugin_use){.module = module, .kind = kind};
+    for (uint32_t rank = 0; rank < engines->ranks; rank++) {
+        use->ranks.has[rank] = engines->each[rank].plugins[kind] == module;
+        if (use->ranks.has[rank] && kind == MODULE_REDUCER) {
+            use->reduced_beats += engines->each[rank].reduced_beats;
+        }
+    }
+    return true;
 }
 
 bool engines_have_loaded(const struct engines *engines, const char *path)

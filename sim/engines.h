@@ -13,6 +13,7 @@
 #define SIM_ENGINES_H
 
 #include "rtl/engine.h"
+#include "sim/ranges.h"
 
 /* The texts of the options of the same names. What is left zero is not given. Lists end in NULL. */
 struct engine_choices {
@@ -39,8 +40,23 @@ bool engines_close(struct engines *engines, struct error *error);
 /* Its wave and its patience hold for the rank's kernel too, whatever the engine. */
 const struct engine_setup *engines_setup(const struct engines *engines, uint32_t rank);
 
-/* NULL if the rank has none. */
+/* A user's design. NULL if the rank has none. */
+const struct module *engines_plugin(const struct engines *engines, uint32_t rank,
+                                    enum module_kind kind);
 const struct module *engines_kernel(const struct engines *engines, uint32_t rank);
+
+/* The results that the rank's reducer plug-in has given so far. */
+uint64_t engines_reduced_beats(const struct engines *engines, uint32_t rank);
+
+struct plugin_use {
+    const struct module *module;
+    enum module_kind kind;
+    struct rank_set ranks;
+    uint64_t reduced_beats; /* of a reducer, on all of them */
+};
+
+/* Of each plug-in, in the order given. Returns false after the last. */
+bool engines_use_of(const struct engines *engines, size_t index, struct plugin_use *use);
 
 /* Whether a plug-in came from this file. */
 bool engines_have_loaded(const struct engines *engines, const char *path);

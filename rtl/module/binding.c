@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "rtl/module/strays.h"
 
 #define INPUT(name, bits, member)  {#name, offsetof(PINS, member), bits, false},
 #define OUTPUT(name, bits, member) {#name, offsetof(PINS, member), bits, true},
@@ -36,7 +37,7 @@ struct binder {
     struct error *error;
 };
 
-static bool is_of_stream(const char *name)
+bool names_a_stream(const char *name)
 {
     return strncasecmp(name, "m_axis_", strlen("m_axis_")) == 0 ||
            strncasecmp(name, "s_axis_", strlen("s_axis_")) == 0;
@@ -44,7 +45,7 @@ static bool is_of_stream(const char *name)
 
 static bool is_signal(const struct pin *pin, const char *signal)
 {
-    return is_of_stream(pin->name) && strcmp(strrchr(pin->name, '_') + 1, signal) == 0;
+    return names_a_stream(pin->name) && strcmp(strrchr(pin->name, '_') + 1, signal) == 0;
 }
 
 bool pin_rests_high(const struct pin *pin)
@@ -56,7 +57,8 @@ bool pin_rests_high(const struct pin *pin)
 static bool has_name(const struct binder *binder, const struct design_port *port,
                      const struct pin *pin)
 {
-    if (binder->kind != MODULE_DATAPLANE && is_of_stream(pin->name) && is_of_stream(port->name)) {
+    if (binder->kind != MODULE_DATAPLANE && names_a_stream(pin->name) &&
+        names_a_stream(port->name)) {
         return strcasecmp(port->name + 1, pin->name + 1) == 0;
     }
     return strcasecmp(port->name, pin->name) == 0;
@@ -74,7 +76,7 @@ static size_t find_port(const struct binder *binder, const struct pin *pin)
     return NO_PORT;
 }
 
-static bool is_bound(const struct bindings *bindings, size_t port)
+bool bindings_have_port(const struct bindings *bindings, size_t port)
 {
     for (size_t index = 0; index < bindings->count; index++) {
         if (bindings->ports[index] == port) {
@@ -84,7 +86,7 @@ static bool is_bound(const struct bindings *bindings, size_t port)
     return port == bindings->clock_port;
 }
 
-static bool has_some_of_stream(const struct bindings *bindings, const struct pin *pin)
+bool bindings_have_stream_of(const struct bindings *bindings, const struct pin *pin)
 {
     const size_t length = (size_t)(strrchr(pin->name, '_') + 1 - pin->name);
 
@@ -105,8 +107,8 @@ static bool is_optional(const struct binder *binder, const struct pin *pin)
     if (binder->kind != MODULE_KERNEL) {
         return false;
     }
-    if (is_of_stream(pin->name)) {
-        return !has_some_of_stream(binder->bindings, pin);
+    if (names_a_stream(pin->name)) {
+        return !bindings_have_stream_of(binder->bindings, pin);
     }
     return pin != &clock_pin && strcmp(pin->name, "ap_rst_n") != 0;
 }
@@ -124,7 +126,7 @@ static bool check_namesakes(const struct binder *binder, const struct pin *pin, 
     for (size_t index = 0; index < binder->design->port_count; index++) {
         const struct design_port *const port = &ports[index];
 
-        if (!has_name(binder, port, pin) || is_bound(binder->bindings, index)) {
+        if (!has_name(binder, port, pin) || bindings_have_port(binder->bindings, index)) {
             continue;
         }
         if (bound == NO_PORT && port->is_output != pin->is_output) {
@@ -158,6 +160,38 @@ static bool check_pin(const struct binder *binder, const struct pin *pin, size_t
     return true;
 }
 
+static bool has_any_stream(const struct bindings *bindings)
+{
+    for (size_t index = 0; index < bindings->count; index++) {
+        if (bindings->ports[index] != NO_PORT && names_a_stream(bindings->pins[index].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each of a kernel's streams is optional, but one that has none can do nothing. */
+static bool check_strays(const struct binder *binder)
+{
+    struct bindings *const bindings = binder->bindings;
+    struct error strays = strays_that_seem_misspelt(bindings, binder->design);
+
+    if (has_any_stream(bindings)) {
+        if (*strays.text) {
+            error_set(&bindings->warning, "nothing is wired to %s", strays.text);
+        }
+        return true;
+    }
+    if (!*strays.text) {
+        strays = strays_of_any_name(bindings, binder->design);
+    }
+    if (!*strays.text) {
+        return FAIL(binder->error, "it has none of a kernel's streams, such as m_axis_krnl");
+    }
+    return FAIL(binder->error, "it has none of a kernel's streams, and nothing is wired to %s",
+                strays.text);
+}
+
 bool bindings_find(struct bindings *bindings, enum module_kind kind,
                    const struct design_class *design, struct error *error)
 {
@@ -178,7 +212,7 @@ bool bindings_find(struct bindings *bindings, enum module_kind kind,
     for (size_t index = 0; fits && index < bindings->count; index++) {
         fits = check_pin(&binder, &bindings->pins[index], bindings->ports[index]);
     }
-    return fits;
+    return fits && check_strays(&binder);
 }
 
 void bindings_free(struct bindings *bindings)

@@ -1,5 +1,6 @@
 #include "sim/cli/cli.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -25,6 +26,13 @@ void cli_say(const char *format, ...)
             is_formatted ? text : "out of memory");
     if (is_formatted) {
         free(text);
+    }
+}
+
+void cli_print_plainly(const char *text)
+{
+    for (; *text; text++) {
+        putchar(iscntrl((unsigned char)*text) ? ' ' : *text);
     }
 }
 

@@ -13,6 +13,9 @@ enum exit_status {
 /* Writes a line to stderr, after the program's name. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);
 
+/* To stdout. A user's words must not steer the terminal. */
+void cli_print_plainly(const char *text);
+
 /*
  * Keeps two things from killing us: a write past the limit on file sizes fails like one to a full
  * disk, and a crash or endless loop in a plug-in halts the simulation.

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "core/file.h"
+#include "sim/cli/engine_report.h"
 
 #define MOST_PATIENCE (1024 * GIB)
 
@@ -20,9 +21,11 @@ struct option_spec engine_option(struct engine_values *values, size_t index)
                       words_option("plugin", "FILE[:RANKS]",
                                    "your own data plane, reduction unit or kernel, as a module",
                                    &values->plugins)),
-        with_variable("CCLOSIM_EXACT_CYCLES",
-                      flag_option("exact-cycles", "compare cycles too, though there is a plug-in",
-                                  &values->exact_cycles)),
+        with_variable(
+            "CCLOSIM_EXACT_CYCLES",
+            flag_option("exact-cycles",
+                        "hold a plug-in to the model's cycles, and never stall it on purpose",
+                        &values->exact_cycles)),
         with_variable("CCLOSIM_PATIENCE",
                       number_option("patience",
                                     "RTL that moves no beat for this many cycles has hung (100000)",
@@ -118,6 +121,7 @@ struct engines *engine_options_open(const struct engine_values *values, uint32_t
         error_set(error, "%s is a plug-in, and would be written over", trace_path);
         return NULL;
     }
+    say_misspelt_ports(engines);
     return engines;
 }
 
@@ -125,6 +129,10 @@ enum exit_status cli_close_engines(struct engines *engines, enum exit_status sta
 {
     struct error error;
 
+    if (status != EXIT_USAGE) {
+        fflush(stdout);
+        say_unused_reducers(engines);
+    }
     if (engines_close(engines, &error)) {
         return status;
     }

@@ -39,7 +39,8 @@ bool engine_options_spare(const struct engine_values *values, const char *path,
 struct engines *engine_options_open(const struct engine_values *values, uint32_t ranks,
                                     const char *trace_path, struct error *error);
 
-/* Returns `status`, unless the wave could not be written, which it says. */
+/* Warns of unused reducers. Returns `status`, unless the wave could not be written, which it says.
+ */
 enum exit_status cli_close_engines(struct engines *engines, enum exit_status status);
 
 #endif

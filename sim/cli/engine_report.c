@@ -1,5 +1,7 @@
 #include "sim/cli/engine_report.h"
 
+#include "core/text.h"
+#include "sim/cli/cli.h"
 #include "sim/ranges.h"
 
 static void print_engine(const struct engines *engines, uint32_t ranks, enum engine_kind kind,
@@ -34,6 +36,77 @@ void print_engines(const struct engines *engines, uint32_t ranks, bool has_halte
     }
 }
 
+void print_plugins(const struct engines *engines, uint32_t ranks, bool has_several_runs)
+{
+    struct plugin_use use;
+
+    for (size_t index = 0; engines_use_of(engines, index, &use); index++) {
+        if (use.kind == MODULE_KERNEL) {
+            continue;
+        }
+        printf("  plug-in  %s ", use.kind == MODULE_REDUCER ? "reducer" : "data plane");
+        cli_print_plainly(module_name(use.module));
+        printf(" on %s", describe_ranks(&use.ranks, ranks).text);
+        if (use.kind == MODULE_REDUCER) {
+            printf(": %s result beat%s%s", grouped(use.reduced_beats).text,
+                   plural(use.reduced_beats), has_several_runs ? " in all runs" : "");
+        }
+        printf("\n");
+    }
+}
+
+void say_misspelt_ports(const struct engines *engines)
+{
+    struct plugin_use use;
+
+    for (size_t index = 0; engines_use_of(engines, index, &use); index++) {
+        if (module_warning(use.module)) {
+            cli_say("warning: in %s, %s", module_name(use.module), module_warning(use.module));
+        }
+    }
+}
+
+void say_unused_reducers(const struct engines *engines)
+{
+    struct plugin_use use;
+
+    for (size_t index = 0; engines_use_of(engines, index, &use); index++) {
+        if (use.kind == MODULE_REDUCER && use.reduced_beats == 0) {
+            cli_say("warning: the reducer %s gave no result on any of its ranks, so its arithmetic "
+                    "is untested",
+                    module_name(use.module));
+        }
+    }
+}
+
+static void json_plugin(yajl_gen json, const struct engines *engines, uint32_t rank,
+                        enum module_kind kind)
+{
+    const struct module *const module = engines_plugin(engines, rank, kind);
+
+    if (!module) {
+        return;
+    }
+    json_object(json, NULL);
+    json_number(json, "rank", rank);
+    json_string(json, "kind", kind == MODULE_REDUCER ? "reducer" : "dataplane");
+    json_string(json, "plugin", module_name(module));
+    if (kind == MODULE_REDUCER) {
+        json_number(json, "result_beats", engines_reduced_beats(engines, rank));
+    }
+    yajl_gen_map_close(json);
+}
+
+static void json_plugins(yajl_gen json, const struct engines *engines, uint32_t ranks)
+{
+    json_array(json, "plugins");
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        json_plugin(json, engines, rank, MODULE_DATAPLANE);
+        json_plugin(json, engines, rank, MODULE_REDUCER);
+    }
+    yajl_gen_array_close(json);
+}
+
 void json_engines(yajl_gen json, const struct engines *engines, uint32_t ranks)
 {
     const enum engine_kind first = engines_setup(engines, 0)->kind;
@@ -48,4 +121,5 @@ void json_engines(yajl_gen json, const struct engines *engines, uint32_t ranks)
     }
     yajl_gen_array_close(json);
     json_string(json, "engine", is_mixed ? "mixed" : engine_names[first]);
+    json_plugins(json, engines, ranks);
 }

@@ -8,7 +8,14 @@
 /* A line for each engine but the model. Lockstep has agreed unless the cluster has halted. */
 void print_engines(const struct engines *engines, uint32_t ranks, bool has_halted);
 
-/* The keys `engine`, which is a name or "mixed", and `engines`, a name for each rank. */
+/* A line for each data plane and reducer of a user's, with all that a reducer has done so far. */
+void print_plugins(const struct engines *engines, uint32_t ranks, bool has_several_runs);
+
+/* Warnings, on stderr. */
+void say_misspelt_ports(const struct engines *engines);
+void say_unused_reducers(const struct engines *engines);
+
+/* The keys `engine`, which is a name or "mixed", `engines`, a name for each rank, and `plugins`. */
 void json_engines(yajl_gen json, const struct engines *engines, uint32_t ranks);
 
 #endif

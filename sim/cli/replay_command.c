@@ -16,12 +16,14 @@ static const char USAGE[] =
     "That holds on RTL too, where --wave turns the run into waveforms.\n"
     "With a change of errata, revision or timing, a plug-in, or --engine model, it makes each\n"
     "request after the completion that it followed, judges the results, and says how each run\n"
-    "now goes.\n";
+    "now goes. A trace that was made with a plug-in replays event by event with --exact and the\n"
+    "same engine options.\n";
 
 static const char EXAMPLES[] =
     "  cclosim replay run.trace\n"
     "  cclosim replay run.trace --until 18204\n"
     "  cclosim replay run.trace --engine rtl --wave run.fst --wave-cycles 18000..18204\n"
+    "  cclosim replay mine.trace --exact --engine lockstep --plugin ./my_reducer.so\n"
     "  cclosim replay run.trace --without flat-reduce-writes-host-spare --trace fixed.trace\n"
     "  cclosim replay run.trace --profile ideal --set link_megabits_per_second=25000 --json\n";
 
@@ -35,6 +37,7 @@ struct values {
     uint64_t revision;
     struct engine_values engines;
     struct timing_values timing;
+    uint64_t exact;
     uint64_t json;
 };
 
@@ -54,6 +57,7 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
         profile_option(&values->timing),
         set_option(&values->timing),
         ENGINE_OPTIONS(&values->engines),
+        flag_option("exact", "check every event, though there is a plug-in", &values->exact),
         text_option("trace", "FILE", "record the replay itself", &values->copy_path),
         flag_option("json", "report as JSON", &values->json),
         {0},
@@ -68,21 +72,24 @@ static bool engines_make_change(const struct values *values, const struct cluste
     bool has_rtl = false;
 
     for (uint32_t rank = 0; rank < config->ranks; rank++) {
-        const struct engine_setup *const setup = engines_setup(config->engines, rank);
-
-        if (setup->ignores_cycles) {
+        if (engines_plugin(config->engines, rank, MODULE_DATAPLANE) ||
+            engines_plugin(config->engines, rank, MODULE_REDUCER)) {
             return true;
         }
-        has_rtl |= setup->kind != ENGINE_MODEL;
+        has_rtl |= engines_setup(config->engines, rank)->kind != ENGINE_MODEL;
     }
     return values->engines.engines.count > 0 && !has_rtl;
 }
 
-static bool asks_for_change(const struct values *values, const struct cluster_config *config)
+static bool changes_cluster(const struct values *values)
 {
     return values->enact || values->without || values->revision != NOT_GIVEN ||
-           values->timing.profile || values->timing.assignments.count > 0 ||
-           engines_make_change(values, config);
+           values->timing.profile || values->timing.assignments.count > 0;
+}
+
+static bool asks_for_change(const struct values *values, const struct cluster_config *config)
+{
+    return changes_cluster(values) || (!values->exact && engines_make_change(values, config));
 }
 
 static bool change_errata(const struct values *values, struct card_config *card,
@@ -114,6 +121,10 @@ static bool make_plan(const struct values *values, struct trace_reader *reader,
 {
     if (!replay_plan(plan, reader, values->path, error)) {
         return false;
+    }
+    if (values->exact && changes_cluster(values)) {
+        return FAIL(error, "--exact needs the recorded cluster, so it does not go with --enact, "
+                           "--without, --revision, --profile or --set");
     }
     if (values->until && !parse_cycle(values->until, &plan->until)) {
         return FAIL(error, "--until takes one cycle, such as 18204 or 18,204, not '%s'",

@@ -304,6 +304,8 @@ void replay_print_text(const struct replay_report *report)
     (report->plan->mode == REPLAY_CHANGED ? print_changed : print_exact)(report);
     print_engines(report->plan->config.engines, report->plan->config.ranks,
                   report->outcome->is_halted);
+    print_plugins(report->plan->config.engines, report->plan->config.ranks,
+                  report->outcome->runs.count > 1);
     if (report->outcome->has_stopped) {
         print_stop(report);
     } else if (report->plan->until != NEVER && !report->outcome->difference.what &&

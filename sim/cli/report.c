@@ -1,9 +1,9 @@
 #include "sim/cli/report.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "core/text.h"
+#include "sim/cli/cli.h"
 #include "sim/cli/engine_report.h"
 #include "traces/describe.h"
 
@@ -39,14 +39,6 @@ static void print_operation(const struct job_call *call, uint32_t ranks)
     printf(" on %u rank%s", ranks, plural(ranks));
 }
 
-/* A scenario's words must not steer the terminal. */
-static void print_plainly(const char *text)
-{
-    for (; *text; text++) {
-        putchar(iscntrl((unsigned char)*text) ? ' ' : *text);
-    }
-}
-
 static void print_heading(const struct report *report, uint32_t run)
 {
     const struct run_plan *const plan = report->plan;
@@ -54,7 +46,7 @@ static void print_heading(const struct report *report, uint32_t run)
 
     if (plan->scenario_path) {
         printf("run %u%s", run + 1, name ? ", " : "");
-        print_plainly(name ? name : "");
+        cli_print_plainly(name ? name : "");
         return;
     }
     print_operation(plan_call(plan), plan->cluster.ranks);
@@ -136,7 +128,7 @@ static void print_kernels(const struct outcome *outcome)
 
         if (tally->name && count++ < MOST_RESULTS_SHOWN) {
             printf("  kernel   ");
-            print_plainly(tally->name);
+            cli_print_plainly(tally->name);
             printf(" on rank %u: %s\n", rank, kernel_tally_describe(tally).text);
         }
     }
@@ -179,7 +171,7 @@ static void print_traffic(const struct outcome *outcome, uint32_t rank)
 void report_print_text(const struct report *report)
 {
     if (report->plan->scenario.title) {
-        print_plainly(report->plan->scenario.title);
+        cli_print_plainly(report->plan->scenario.title);
         putchar('\n');
     }
     for (uint32_t run = 0; run < report->run_count; run++) {
@@ -194,6 +186,9 @@ void report_print_text(const struct report *report)
         print_kernels(outcome);
         printf("  digest   %s\n", hex_digest(outcome->digest).text);
         print_engines(report->plan->engines, outcome->ranks, outcome->is_halted);
+        if (run + 1 == report->run_count) {
+            print_plugins(report->plan->engines, outcome->ranks, report->run_count > 1);
+        }
         for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {
             print_traffic(outcome, rank);
         }

@@ -107,6 +107,7 @@ static enum exit_status conclude(const struct serve_values *values, const struct
         json_end(json);
     } else {
         print_engines(engines, ranks, summary->halt_cause != NULL);
+        print_plugins(engines, ranks, false);
     }
     return ok ? EXIT_OK : EXIT_FAILED;
 }

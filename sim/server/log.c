@@ -1,5 +1,6 @@
 /* What the server hears from its cards, and what it passes on: notes, a summary and a trace. */
 #include "core/text.h"
+#include "sim/engines.h"
 #include "sim/recording.h"
 #include "sim/server/state.h"
 
@@ -155,6 +156,26 @@ static void note_kernels(struct server *server)
     }
 }
 
+static void note_data_planes(struct server *server)
+{
+    const struct engines *const engines = server->config.engines;
+
+    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
+        const struct module *const dataplane = engines_plugin(engines, rank, MODULE_DATAPLANE);
+        const struct module *const reducer = engines_plugin(engines, rank, MODULE_REDUCER);
+        const uint64_t beats = engines_reduced_beats(engines, rank);
+
+        if (dataplane) {
+            server_note(server, NOTE_INFO, rank, "data plane %s on rank %u", module_name(dataplane),
+                        rank);
+        }
+        if (reducer) {
+            server_note(server, NOTE_INFO, rank, "reducer %s on rank %u: %s result beat%s",
+                        module_name(reducer), rank, grouped(beats).text, plural(beats));
+        }
+    }
+}
+
 bool server_finish(struct server *server, struct error *error)
 {
     struct trace_writer *const trace = server->trace;
@@ -164,6 +185,7 @@ bool server_finish(struct server *server, struct error *error)
     if (!server_is_halted(server)) {
         log_give_verdict(server, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
     }
+    note_data_planes(server);
     note_kernels(server);
     server->trace = NULL;
     return !trace || trace_writer_close(trace, error);

@@ -38,6 +38,7 @@ expect_status(0 ${CMAKE_COMMAND} --build "${build}")
 set(ENV{CCLOSIM_COVERAGE_DIR} "${scratch}")
 expect_status(0 "${cclosim}" run nop --ranks 3 --json --plugin "${build}/greeter.so")
 expect_part("${errors}" "greeter has two words and 42")
+expect_part("${errors}" "in greeter.so, nothing is wired to cclo_rnk (nearest: cclo_rank)")
 string(JSON status GET "${output}" status)
 expect_part("${status}" ok)
 

@@ -219,6 +219,54 @@ static void a_kernel_has_a_stream_whole_or_not_at_all(void **state)
     assert_misfit(without(sink, "ap_rst_n"), "needs the input ap_rst_n");
 }
 
+static void a_kernel_needs_some_stream(void **state)
+{
+    (void)state;
+    assert_misfit(PORTS(MODULE_KERNEL, CLOCK_AND_RESET), "none of a kernel's streams");
+    assert_misfit(
+        PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(OUTPUT, INPUT, s_axis_call, 32, )),
+        "nothing is wired to s_axis_call_tvalid (nearest: s_axis_call_req_tvalid)");
+    assert_misfit(PORTS(MODULE_KERNEL, CLOCK_AND_RESET INPUT(krnl_valid, 1, )),
+                  "nothing is wired to krnl_valid (nearest: m_axis_krnl_tvalid)");
+}
+
+static struct error warning_for(struct ports ports)
+{
+    const struct design_class design = {.ports = ports.list, .port_count = ports.count};
+    struct bindings bindings;
+    struct error error;
+
+    assert_true(bindings_find(&bindings, ports.kind, &design, &error));
+    bindings_free(&bindings);
+    return bindings.warning;
+}
+
+#define SINK_WITH(ports)                                                                           \
+    PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(INPUT, OUTPUT, m_axis_krnl, 512, ) ports)
+
+static void warns_of_ports_that_seem_misspelt(void **state)
+{
+    struct ports reducer = whole_reducer();
+
+    (void)state;
+    port_named(&reducer, "m_axis_arith_op1_tdest")->name = "s_axis_arith_op1_TDST";
+    assert_string_equal(warning_for(reducer).text, "nothing is wired to s_axis_arith_op1_TDST "
+                                                   "(nearest: m_axis_arith_op1_tdest)");
+    assert_contains(warning_for(SINK_WITH(AXIS_PORTS(OUTPUT, INPUT, call_req, 32, ))).text,
+                    "call_req_tvalid (nearest: s_axis_call_req_tvalid)");
+    assert_contains(warning_for(SINK_WITH(INPUT(cclo_configred, 1, ))).text,
+                    "(nearest: cclo_configured)");
+}
+
+static void says_nothing_of_ports_that_hls_adds(void **state)
+{
+    const struct ports kernel = SINK_WITH(INPUT(ap_start, 1, ) OUTPUT(ap_done, 1, ) INPUT(
+        m_axis_krnl_TSTRB, 64, ) INPUT(m_axis_krnl_TUSER, 1, ) INPUT(m_axis_krnl_TID, 1, ));
+
+    (void)state;
+    assert_string_equal(warning_for(kernel).text, "");
+}
+
 static void a_data_plane_has_no_mirrored_names(void **state)
 {
     struct ports plane = PORTS(MODULE_DATAPLANE, CLOCK_AND_RESET DATAPLANE_PORTS(INPUT, OUTPUT));
@@ -243,6 +291,9 @@ int main(void)
         cmocka_unit_test(refuses_two_ports_for_one_pin),
         cmocka_unit_test(tells_a_kernels_streams_apart_by_direction),
         cmocka_unit_test(a_kernel_has_a_stream_whole_or_not_at_all),
+        cmocka_unit_test(a_kernel_needs_some_stream),
+        cmocka_unit_test(warns_of_ports_that_seem_misspelt),
+        cmocka_unit_test(says_nothing_of_ports_that_hls_adds),
         cmocka_unit_test(a_data_plane_has_no_mirrored_names),
     };
 

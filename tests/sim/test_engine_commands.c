@@ -154,9 +154,76 @@ static void a_replay_with_a_reducer_is_changed(void **state)
 
     assert_contains(process_stdout(cclosim_expecting(0, "replay %s --plugin %s", trace, reducer)),
                     "run 1 was right, and is still right");
-    assert_contains(process_stdout(cclosim_expecting(1, "replay %s --plugin %s --exact-cycles",
-                                                     trace, reducer)),
-                    " differs, in its ");
+    assert_contains(
+        process_stdout(cclosim_expecting(1, "replay %s --plugin %s --exact", trace, reducer)),
+        " differs, in its ");
+}
+
+static void a_trace_made_with_a_reducer_replays_exactly_with_its_options(void **state)
+{
+    static const char *const modes[] = {"--engine lockstep", "--engine rtl",
+                                        "--engine rtl --exact-cycles"};
+    const char *const reducer = plugin_path("stalling_reducer");
+    const char *const trace = scratch_path("stalled.trace");
+
+    (void)state;
+    require_rtl_engine();
+    for (size_t index = 0; index < ARRAY_LENGTH(modes); index++) {
+        const char *const mode = modes[index];
+
+        cclosim_expecting(0, "run allreduce --ranks 3 --count 3000 %s --plugin %s --trace %s", mode,
+                          reducer, trace);
+        assert_contains(process_stdout(cclosim_expecting(0, "replay %s --exact %s --plugin %s",
+                                                         trace, mode, reducer)),
+                        " events match\n");
+        assert_contains(
+            process_stdout(cclosim_expecting(0, "replay %s %s --plugin %s", trace, mode, reducer)),
+            "is still right");
+    }
+    assert_contains(process_stderr(cclosim_expecting(2, "replay %s --exact --enact none", trace)),
+                    "--exact needs the recorded cluster");
+}
+
+static void reports_count_a_reducers_results(void **state)
+{
+    const char *const reducer = plugin_path("integer_reducer");
+    const char *const trace = scratch_path("combine.trace");
+    const char *const call = "combine --ranks 3 --dtype int32 --count 160 --runs 2";
+
+    (void)state;
+    require_rtl_engine();
+    struct process *const reports[] = {
+        cclosim_expecting(0, "run %s --engine lockstep --plugin %s:0,2 --trace %s", call, reducer,
+                          trace),
+        cclosim_expecting(0, "replay %s --plugin %s:0,2", trace, reducer),
+    };
+
+    for (size_t index = 0; index < ARRAY_LENGTH(reports); index++) {
+        assert_contains(process_stdout(reports[index]),
+                        "reducer integer_reducer.so on ranks 0,2: 40 result beats in all runs\n");
+        assert_lacks(process_stderr(reports[index]), "warning");
+    }
+    assert_contains(
+        process_stdout(cclosim_expecting(0, "run %s --plugin %s:1 --json", call, reducer)),
+        "\"plugins\":[{\"rank\":1,\"kind\":\"reducer\",\"plugin\":\"integer_reducer.so\","
+        "\"result_beats\":20}]");
+}
+
+static void a_reducer_that_was_never_used_gets_a_warning(void **state)
+{
+    const char *const reducer = plugin_path("integer_reducer");
+
+    (void)state;
+    require_rtl_engine();
+    struct process *const reports[] = {
+        cclosim_expecting(0, "run copy --engine lockstep --plugin %s", reducer),
+        cclosim_expecting(0, "replay %s --plugin %s", traced_run("copy.trace", "copy"), reducer),
+    };
+
+    for (size_t index = 0; index < ARRAY_LENGTH(reports); index++) {
+        assert_contains(process_stdout(reports[index]), "on all ranks: 0 result beats\n");
+        assert_contains(process_stderr(reports[index]), "integer_reducer.so gave no result");
+    }
 }
 
 static void a_replay_refuses_a_kernel(void **state)
@@ -230,8 +297,7 @@ static void a_halt_ends_a_replay(void **state)
     const char *const trace = traced_run("doubles.trace", HALTING_CALL " --runs 2");
 
     assert_reports_halt(cclosim_expecting(1, "replay %s --plugin %s --json", trace, probe));
-    assert_reports_halt(
-        cclosim_expecting(1, "replay %s --plugin %s --exact-cycles --json", trace, probe));
+    assert_reports_halt(cclosim_expecting(1, "replay %s --plugin %s --exact --json", trace, probe));
     assert_contains(process_stdout(cclosim_expecting(1, "replay %s --plugin %s", trace, probe)),
                     "run 1 fails, as the cards halt\n  rank ");
 }
@@ -248,6 +314,9 @@ int main(void)
         PROCESS_TEST(a_replay_on_rtl_is_exact_and_gives_a_wave),
         PROCESS_TEST(a_replay_on_systemc_may_have_changes),
         PROCESS_TEST(a_replay_with_a_reducer_is_changed),
+        PROCESS_TEST(a_trace_made_with_a_reducer_replays_exactly_with_its_options),
+        PROCESS_TEST(reports_count_a_reducers_results),
+        PROCESS_TEST(a_reducer_that_was_never_used_gets_a_warning),
         PROCESS_TEST(a_replay_refuses_a_kernel),
         PROCESS_TEST(a_wave_spares_other_files),
         PROCESS_TEST(a_halt_ends_the_runs_and_leaves_trace_and_wave),

@@ -107,6 +107,26 @@ static void emulators_take_engines_from_the_environment(void **state)
     assert_wave_has_only(wave, "rank1.");
 }
 
+static void servers_tell_of_an_unused_reducer(void **state)
+{
+    struct error options;
+
+    (void)state;
+    require_rtl_engine();
+    error_set(&options, "--plugin %s", plugin_path("integer_reducer"));
+    struct served served = served_start(1, options.text);
+    const uint32_t port = ports_reserve();
+    struct process *const servers[] = {served.server, emu_start(port, 0, 1, options.text)};
+
+    socket_card_close(socket_card_open(port, 0, 1, NULL));
+    served_stop(&served, 0);
+    process_stop(servers[1], 0);
+    for (size_t index = 0; index < ARRAY_LENGTH(servers); index++) {
+        assert_contains(process_stderr(servers[index]), ".so on rank 0: 0 result beats");
+        assert_contains(process_stderr(servers[index]), "integer_reducer.so gave no result");
+    }
+}
+
 static void emulators_must_agree_on_engines(void **state)
 {
     const uint32_t port = ports_reserve();
@@ -150,6 +170,7 @@ int main(void)
         PROCESS_TEST(a_server_on_rtl_writes_its_wave_when_stopped),
         PROCESS_TEST(a_halted_server_fails_every_call),
         PROCESS_TEST(emulators_take_engines_from_the_environment),
+        PROCESS_TEST(servers_tell_of_an_unused_reducer),
         PROCESS_TEST(emulators_must_agree_on_engines),
         PROCESS_TEST(every_emulator_tells_of_a_halt),
     };
