@@ -136,7 +136,9 @@ bool card_write_word(struct card *card, uint64_t offset, uint32_t value)
         return false;
     }
     exchange_write(&card->ports.exchange, offset, value);
-    card->ports.dataplane->notice_write(card->ports.dataplane);
+    if (card->ports.seeker) {
+        unit_wake(card->ports.seeker, clock_now(&card->ports.clock) + 1);
+    }
     if (offset == REG_RX_BUFFER_COUNT && value != 0) {
         card->ports.dataplane->start(card->ports.dataplane, trace_latest(card->ports.runtime));
     }

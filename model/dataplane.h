@@ -17,9 +17,6 @@ struct dataplane {
     bool (*has_message)(struct dataplane *dataplane, const struct header *wanted,
                         const struct unit *asker, cycle now);
 
-    /* The host has written exchange memory, so a receive that waits may want something else. */
-    void (*notice_write)(struct dataplane *dataplane);
-
     /* The soft reset: clears queues, address registers and messages, and stops the receive path. */
     void (*reset)(struct dataplane *dataplane);
 

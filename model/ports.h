@@ -66,6 +66,9 @@ struct ports {
     struct dataplane *dataplane;
     struct tap *tap; /* or NULL */
 
+    /* While a receive seeks: whom to wake if the host writes a word, such as the number sought. */
+    const struct unit *seeker;
+
     struct fifo calls;         /* of struct call_request */
     struct fifo endings;       /* of struct call_ending */
     struct fifo moves;         /* of struct move */

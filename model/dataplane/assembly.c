@@ -64,15 +64,6 @@ static bool has_message(struct dataplane *dataplane, const struct header *wanted
     return rx_buffers_probe(&assembly_of(dataplane)->rx, &message, asker, now);
 }
 
-static void notice_write(struct dataplane *dataplane)
-{
-    const struct decoder *const decoder = &assembly_of(dataplane)->decoder;
-
-    if (decoder->state == DECODER_SEEKING) {
-        unit_wake(&decoder->unit, clock_now(&decoder->ports->clock) + 1);
-    }
-}
-
 static void reset_mover(struct assembly *assembly)
 {
     struct pipeline *const pipeline = &assembly->pipeline;
@@ -217,7 +208,6 @@ struct dataplane *model_dataplane_create(struct ports *ports, const void *option
         .start = start,
         .is_started = is_started,
         .has_message = has_message,
-        .notice_write = notice_write,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,

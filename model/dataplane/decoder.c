@@ -129,6 +129,7 @@ static void issue_jobs(struct decoder *decoder, const struct arithmetic *arithme
 static void finish_move(struct decoder *decoder, cycle now)
 {
     decoder->state = DECODER_IDLE;
+    decoder->ports->seeker = NULL;
     ports_stay_busy(decoder->ports, now + 1);
     fifo_await(&decoder->ports->moves, &decoder->unit, now + 1);
 }
@@ -136,6 +137,7 @@ static void finish_move(struct decoder *decoder, cycle now)
 static void seek_later(struct decoder *decoder, cycle now)
 {
     decoder->state = DECODER_SEEKING;
+    decoder->ports->seeker = &decoder->unit;
     decoder->busy_until = now + SEEK_CYCLES;
     unit_wake(&decoder->unit, decoder->busy_until);
 }
@@ -294,6 +296,7 @@ void decoder_reset(struct decoder *decoder)
 {
     fifo_clear(&decoder->ports->moves);
     decoder->state = DECODER_IDLE;
+    decoder->ports->seeker = NULL;
     decoder->busy_until = 0;
     decoder->unreceived_bytes = 0;
     decoder->op0 = (struct address_register){0};

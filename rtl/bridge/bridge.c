@@ -101,6 +101,7 @@ static void step(struct unit *unit, cycle now)
     if (harness_end_cycle(&bridge->harness, memory_owes(bridge->reads, bridge->write_answers))) {
         unit_wake(unit, now + 1);
     }
+    bridge->ports->seeker = bridge->harness.report.flags & REPORT_IS_SEEKING ? unit : NULL;
 }
 
 static void wake_next(struct bridge *bridge)
@@ -135,15 +136,6 @@ static bool has_message(struct dataplane *dataplane, const struct header *wanted
     return is_there;
 }
 
-static void notice_write(struct dataplane *dataplane)
-{
-    struct bridge *const bridge = bridge_of(dataplane);
-
-    if (bridge->harness.report.flags & REPORT_IS_SEEKING) {
-        wake_next(bridge);
-    }
-}
-
 static void drop_moves(struct bridge *bridge)
 {
     struct ports *const ports = bridge->ports;
@@ -163,6 +155,7 @@ static void drop_moves(struct bridge *bridge)
     bridge->unsent_bytes = 0;
     bridge->offers_sent = bridge->offers_taken;
     ports->network.waiting_sender = NULL;
+    ports->seeker = NULL;
 }
 
 static void reset(struct dataplane *dataplane)
@@ -256,7 +249,6 @@ struct dataplane *bridge_create(struct ports *ports, const void *options)
         .start = start,
         .is_started = is_started,
         .has_message = has_message,
-        .notice_write = notice_write,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,

@@ -167,13 +167,6 @@ static bool has_message(struct dataplane *dataplane, const struct header *wanted
     return false;
 }
 
-static void notice_write(struct dataplane *dataplane)
-{
-    struct lockstep *const lockstep = lockstep_of(dataplane);
-
-    lockstep->model->notice_write(lockstep->model);
-}
-
 static void forget_from(struct lockstep *lockstep, enum channel first)
 {
     for (enum channel channel = first; channel < CHANNEL_COUNT; channel++) {
@@ -305,7 +298,6 @@ struct dataplane *lockstep_create(struct ports *ports, const void *options)
         .start = start,
         .is_started = is_started,
         .has_message = has_message,
-        .notice_write = notice_write,
         .reset = reset,
         .abandon_moves = abandon_moves,
         .find_wait = find_wait,
