@@ -13,7 +13,8 @@ enum {
 struct guess {
     const struct pin *pin; /* or NULL */
     size_t slips;
-    size_t likeness; /* characters in common; slips alone would favour short names */
+    size_t likeness;     /* characters in common; slips alone would favour short names */
+    bool has_same_width; /* of tdata, for a stream */
 };
 
 static bool is_tvalid(const char *name)
@@ -46,8 +47,34 @@ static bool lacks_port(const struct bindings *bindings, size_t index)
             bindings_have_stream_of(bindings, pin));
 }
 
-static struct guess guess_pin(const struct bindings *bindings, const struct design_port *port)
+/* The width of the tdata that goes with a tvalid, or 0. */
+static uint32_t stream_bits(const struct design_class *design, const char *name)
 {
+    const size_t stem = is_tvalid(name) ? strlen(name) - strlen("tvalid") : 0;
+
+    for (size_t index = 0; stem > 0 && index < design->port_count; index++) {
+        const struct design_port *const port = &design->ports[index];
+
+        if (strncmp(port->name, name, stem) == 0 && strcasecmp(port->name + stem, "tdata") == 0) {
+            return port->bits;
+        }
+    }
+    return 0;
+}
+
+static bool is_better(struct guess guess, struct guess than)
+{
+    if (guess.has_same_width != than.has_same_width) {
+        return guess.has_same_width;
+    }
+    return guess.likeness != than.likeness ? guess.likeness > than.likeness
+                                           : guess.slips < than.slips;
+}
+
+static struct guess guess_pin(const struct bindings *bindings, const struct design_class *design,
+                              const struct design_port *port)
+{
+    const uint32_t data_bits = stream_bits(design, port->name);
     struct guess best = {0};
 
     for (size_t index = 0; index < bindings->count; index++) {
@@ -58,10 +85,16 @@ static struct guess guess_pin(const struct bindings *bindings, const struct desi
             continue;
         }
         const size_t slips = slips_between(port->name, pin->name);
-        const size_t likeness = max64(strlen(port->name), strlen(pin->name)) - slips;
+        const struct guess guess = {
+            .pin = pin,
+            .slips = slips,
+            .likeness = max64(strlen(port->name), strlen(pin->name)) - slips,
+            /* In pins.h, a stream's tdata comes just before its tvalid. */
+            .has_same_width = is_tvalid(pin->name) && pin[-1].bits == data_bits,
+        };
 
-        if (likeness > best.likeness || (likeness == best.likeness && slips < best.slips)) {
-            best = (struct guess){pin, slips, likeness};
+        if (is_better(guess, best)) {
+            best = guess;
         }
     }
     return best;
@@ -95,7 +128,7 @@ static struct error list_strays(const struct bindings *bindings, const struct de
             continue;
         }
         const struct design_port *const port = &design->ports[index];
-        const struct guess guess = guess_pin(bindings, port);
+        const struct guess guess = guess_pin(bindings, design, port);
 
         if ((of_any_name || seems_misspelt(port, guess)) && count++ < MOST_SHOWN) {
             add_stray(&list, port, guess);

@@ -226,6 +226,9 @@ static void a_kernel_needs_some_stream(void **state)
     assert_misfit(
         PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(OUTPUT, INPUT, s_axis_call, 32, )),
         "nothing is wired to s_axis_call_tvalid (nearest: s_axis_call_req_tvalid)");
+    assert_misfit(
+        PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(INPUT, OUTPUT, data_from_cclo, 512, )),
+        "data_from_cclo_tvalid (nearest: m_axis_krnl_tvalid)");
     assert_misfit(PORTS(MODULE_KERNEL, CLOCK_AND_RESET INPUT(krnl_valid, 1, )),
                   "nothing is wired to krnl_valid (nearest: m_axis_krnl_tvalid)");
 }
@@ -241,8 +244,8 @@ static struct error warning_for(struct ports ports)
     return bindings.warning;
 }
 
-#define SINK_WITH(ports)                                                                           \
-    PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(INPUT, OUTPUT, m_axis_krnl, 512, ) ports)
+#define SINK_WITH(...)                                                                             \
+    PORTS(MODULE_KERNEL, CLOCK_AND_RESET AXIS_PORTS(INPUT, OUTPUT, m_axis_krnl, 512, ) __VA_ARGS__)
 
 static void warns_of_ports_that_seem_misspelt(void **state)
 {
