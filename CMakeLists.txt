@@ -119,6 +119,8 @@ foreach(program cclosim cclo_emu)
 endforeach()
 
 add_subdirectory(rtl)
+add_dependencies(cclosim modules)
+add_dependencies(cclo_emu modules)
 
 add_executable(example_in_process examples/in_process.c)
 target_link_libraries(example_in_process PRIVATE sim)
