@@ -39,6 +39,11 @@ add_c_options(
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
+# Optimising each test program as a whole would take minutes, so objects hold plain code too.
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(tests_skip_lto TRUE)
+  list(TRANSFORM CMAKE_C_COMPILE_OPTIONS_IPO REPLACE "-fno-fat-lto-objects" "-ffat-lto-objects")
+endif()
 if(NOT CCLOSIM_TRACING)
   add_compile_definitions(CCLOSIM_NO_TRACING)
 endif()

@@ -13,6 +13,11 @@ if(NOT CMOCKA_FOUND)
   return()
 endif()
 
+if(tests_skip_lto)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  add_link_options(-fno-lto)
+endif()
+
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC sim PkgConfig::CMOCKA)

@@ -41,7 +41,7 @@ struct module *module_load_builtin(bool as_systemc, struct error *error)
     }
     error_set(error,
               "this build has no %s (" MODULE_FOLDER "/%s): install the Debian packages %s, then "
-              "configure with %s and build all targets",
+              "configure with %s and build again",
               as_systemc ? "SystemC engine" : "RTL engine", file,
               as_systemc ? "verilator, libsystemc-dev and g++" : "verilator and g++",
               as_systemc ? "-DCCLOSIM_RTL=ON -DCCLOSIM_SYSTEMC=ON" : "-DCCLOSIM_RTL=ON");
