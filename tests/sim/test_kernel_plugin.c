@@ -1,4 +1,4 @@
-/* Kernel plug-ins beside in-process hosts, under `run` and under `serve`. */
+/* Kernel plug-ins beside in-process hosts. */
 #include <string.h>
 
 #include "core/text.h"
@@ -8,39 +8,13 @@
 #include "sim/kernel/kernels.h"
 #include "sim/recording.h"
 #include "tests/support/plugins.h"
-#include "tests/support/process_server.h"
-#include "tests/support/ranks.h"
+#include "tests/support/process.h"
+#include "tests/support/puppet.h"
 #include "tests/support/scratch.h"
 #include "tests/support/traced.h"
 
 enum {
-    PATIENCE = 2000,
-    LANES = 16,
-    LONG_COUNT = 3001, /* several bursts, and a ragged last beat */
-};
-
-/* What a stream id tells tests/rtl/designs/puppet_kernel.sv to do. */
-enum order {
-    ECHO,
-    ECHO_LATE,
-    REFUSE_BEAT,
-    FLOOD,
-    FLOOD_CARELESSLY,
-    CALL,
-    CALL_WITHOUT_LAST,
-    CALL_SHORT,
-    CALL_HALF,
-    CALL_FOREVER,
-    CALL_CARELESSLY,
-    CALL_DEAFLY,
-    CALL_AND_FORGET,
-    ECHO_DEAFLY,
-    ECHO_WHEN_READY,
-    DESCRIBE,
-};
-
-struct beat {
-    uint32_t words[LANES];
+    PATIENCE = 2000
 };
 
 /* What the puppet sends back for DESCRIBE and higher ids. */
@@ -139,59 +113,13 @@ static void assert_has_found(const char *part)
     assert_contains(findings->kept.items[findings->kept.count - 1].what.text, part);
 }
 
-static struct cclo_buffer *stream_of(struct cclo *cclo)
-{
-    struct cclo_buffer *stream = NULL;
-
-    assert_int_equal(cclo_buffer_stream(cclo, CCLO_INT32, &stream), CCLO_OK);
-    return stream;
-}
-
-static struct cclo_buffer *pull(struct rank *rank, uint32_t count)
-{
-    struct cclo_buffer *const result = ramp(rank, count, -100000);
-
-    assert_ok(rank, cclo_copy(rank->cclo, stream_of(rank->cclo), result, count, NULL));
-    return result;
-}
-
-static struct beat pull_beat(struct rank *rank)
-{
-    struct beat beat;
-
-    assert_ok(rank, cclo_buffer_read(pull(rank, LANES), 0, beat.words, LANES));
-    return beat;
-}
-
 static struct description pull_description(struct rank *rank)
 {
-    const struct beat beat = pull_beat(rank);
+    const struct kernel_beat beat = pull_beat(rank);
     struct description description;
 
     memcpy(&description, beat.words, sizeof description);
     return description;
-}
-
-/* Gives an order to the rank's own puppet. It may halt the cluster before the call has ended. */
-static void tell(struct rank *rank, enum order order, struct beat beat)
-{
-    struct cclo_buffer *const buffer = ramp(rank, LANES, 0);
-
-    assert_ok(rank, cclo_buffer_write(buffer, 0, beat.words, LANES));
-    cclo_stream_put(rank->world, buffer, LANES, rank->number, order, NULL);
-}
-
-static struct beat request_for(const struct rank *rank, enum operation operation, uint32_t count,
-                               uint32_t peer)
-{
-    return (struct beat){
-        {operation, count, rank->world->offset, peer, 0, 7, rank->cclo->arith_offsets[CCLO_INT32]}};
-}
-
-static void put_address(uint32_t *words, const struct cclo_buffer *buffer)
-{
-    words[0] = (uint32_t)cclo_buffer_address(buffer);
-    words[1] = (uint32_t)(cclo_buffer_address(buffer) >> 32);
 }
 
 static void relay_twice_round(struct rank *rank)
@@ -204,7 +132,7 @@ static void relay_twice_round(struct rank *rank)
     } else if (rank->number == hops % 3) {
         /* A call that waited for the stream would keep the kernel's own from the card. */
         host_sleep(rank->host, 1000000 * PS_PER_NS);
-        assert_ramp(pull(rank, LONG_COUNT), LONG_COUNT, 5 + (int32_t)hops + 1, 1);
+        assert_ramp(pull_stream(rank, LONG_COUNT), LONG_COUNT, 5 + (int32_t)hops + 1, 1);
     }
 }
 
@@ -235,7 +163,7 @@ static void echo_from_next_rank(struct rank *rank)
 {
     assert_ok(rank, cclo_stream_put(rank->world, ramp(rank, LONG_COUNT, 9000 * (int)rank->number),
                                     LONG_COUNT, 1 - rank->number, ECHO, NULL));
-    assert_ramp(pull(rank, LONG_COUNT), LONG_COUNT, 9000 * (1 - (int)rank->number), 1);
+    assert_ramp(pull_stream(rank, LONG_COUNT), LONG_COUNT, 9000 * (1 - (int)rank->number), 1);
 }
 
 static void data_survives_stalls_and_is_traced_in_bursts(void **state)
@@ -291,16 +219,16 @@ static void combine_and_allreduce_by_kernel(struct rank *rank)
 {
     struct cclo_buffer *const sum = ramp(rank, 100, 0);
     struct cclo_buffer *const total = ramp(rank, 100, 0);
-    struct beat combine = request_for(rank, OP_COMBINE, 100, 0);
-    struct beat allreduce = request_for(rank, OP_ALLREDUCE, 100, 0);
+    struct kernel_beat combine = request_for(rank, OP_COMBINE, 100, 0);
+    struct kernel_beat allreduce = request_for(rank, OP_ALLREDUCE, 100, 0);
 
     put_address(combine.words + 9, ramp(rank, 100, 1000));
     put_address(combine.words + 11, ramp(rank, 100, (int32_t)rank->number));
     put_address(combine.words + 13, sum);
     put_address(allreduce.words + 9, sum);
     put_address(allreduce.words + 13, total);
-    tell(rank, CALL, combine);
-    tell(rank, CALL_WITHOUT_LAST, allreduce);
+    tell_puppet(rank, CALL, combine);
+    tell_puppet(rank, CALL_WITHOUT_LAST, allreduce);
     host_sleep(rank->host, 100000 * PS_PER_NS);
     assert_int_equal(pull_beat(rank).words[0], 0);
     assert_int_equal(pull_beat(rank).words[0], 0);
@@ -321,11 +249,11 @@ static struct cclo_buffer *received;
 static void start_recv_by_kernel(struct rank *rank)
 {
     if (rank->number == 1) {
-        struct beat recv = request_for(rank, OP_RECV, 50, 0);
+        struct kernel_beat recv = request_for(rank, OP_RECV, 50, 0);
 
         received = ramp(rank, 50, 0);
         put_address(recv.words + 13, received);
-        tell(rank, CALL, recv);
+        tell_puppet(rank, CALL, recv);
     }
 }
 
@@ -357,9 +285,9 @@ static void a_kernels_call_waits_through_a_host_barrier_and_under_other_timing(v
 
 static void call_wrongly(struct rank *rank)
 {
-    tell(rank, CALL, (struct beat){{99}});
+    tell_puppet(rank, CALL, (struct kernel_beat){{99}});
     host_sleep(rank->host, 10000 * PS_PER_NS);
-    const struct beat acknowledge = pull_beat(rank);
+    const struct kernel_beat acknowledge = pull_beat(rank);
 
     assert_int_equal(acknowledge.words[0], RETURN_NOT_IMPLEMENTED);
     assert_int_equal(acknowledge.words[1], 0); /* tlast */
@@ -379,7 +307,7 @@ static void echo_after_delay(struct rank *rank)
 {
     struct cclo_buffer *const result = ramp(rank, LANES, 0);
 
-    tell(rank, ECHO_LATE, (struct beat){{*(const uint32_t *)rank->argument}});
+    tell_puppet(rank, ECHO_LATE, (struct kernel_beat){{*(const uint32_t *)rank->argument}});
     cclo_copy(rank->cclo, stream_of(rank->cclo), result, LANES, NULL);
 }
 
@@ -417,7 +345,7 @@ static void an_idle_kernel_costs_neither_events_nor_time(void **state)
 static void order_nop(struct rank *rank)
 {
     if (rank->number == 1) {
-        tell(rank, *(const enum order *)rank->argument, (struct beat){{OP_NOP}});
+        tell_puppet(rank, *(const enum order *)rank->argument, (struct kernel_beat){{OP_NOP}});
     }
 }
 
@@ -499,7 +427,7 @@ static void drain_flood(struct rank *rank)
     struct cclo_buffer *result = NULL;
     uint32_t last_beat[LANES];
 
-    tell(rank, FLOOD, (struct beat){{42}});
+    tell_puppet(rank, FLOOD, (struct kernel_beat){{42}});
     host_sleep(rank->host, 1000000 * PS_PER_NS);
     assert_ok(rank, cclo_buffer_create(rank->cclo, CCLO_INT32, count, CCLO_CARD_MEMORY, &result));
     assert_ok(rank, cclo_copy(rank->cclo, stream_of(rank->cclo), result, count, NULL));
@@ -525,13 +453,13 @@ static void reopen(struct rank *rank)
 
 static void leave_data_behind(struct rank *rank)
 {
-    tell(rank, ECHO, (struct beat){{0}});
-    tell(rank, REFUSE_BEAT, (struct beat){{0}});
+    tell_puppet(rank, ECHO, (struct kernel_beat){{0}});
+    tell_puppet(rank, REFUSE_BEAT, (struct kernel_beat){{0}});
 }
 
 static void expect_beats_taken(struct rank *rank)
 {
-    tell(rank, DESCRIBE, (struct beat){{0}});
+    tell_puppet(rank, DESCRIBE, (struct kernel_beat){{0}});
     const struct description description = pull_description(rank);
 
     assert_int_equal(description.dest, DESCRIBE);
@@ -572,7 +500,7 @@ static void a_soft_reset_ends_a_kernels_call(void **state)
 static void recv_forever_by_kernel(struct rank *rank)
 {
     if (rank->number == 1) {
-        tell(rank, CALL_FOREVER, request_for(rank, OP_RECV, 1, 0));
+        tell_puppet(rank, CALL_FOREVER, request_for(rank, OP_RECV, 1, 0));
     }
 }
 
@@ -597,150 +525,6 @@ static void failing_a_cards_calls_holds_the_kernels_next_until_a_host_calls(void
     close_rig();
 }
 
-static void a_kernel_is_told_of_a_world_above_the_fixed_words(void **state)
-{
-    (void)state;
-    assert_contains(process_stdout(cclosim_expecting(0, "run nop --ranks 340 --plugin %s:0,339",
-                                                     plugin_path("relay"))),
-                    "relay.so on rank 0: 1 call, 1 beat in, 1 out");
-}
-
-static void run_reports_what_each_kernel_did(void **state)
-{
-    const char *const relay = plugin_path("relay");
-
-    (void)state;
-    assert_contains(process_stdout(cclosim_expecting(
-                        0, "run allreduce --ranks 3 --fail-on-findings --plugin %s", relay)),
-                    "  kernel   relay.so on rank 2: 1 call, 1 beat in, 1 out\n");
-    assert_contains(
-        process_stdout(cclosim_expecting(0, "run nop --runs 2 --json --plugin %s:1", relay)),
-        "\"kernels\":[{\"rank\":1,\"plugin\":\"relay.so\",\"calls\":1,\"failed_calls\":0,"
-        "\"beats_in\":0,\"beats_out\":1}]");
-}
-
-static void run_fails_with_a_kernel_that_does(void **state)
-{
-    static const struct {
-        uint32_t rank;
-        const char *status;
-        const char *cause;
-    } faults[] = {
-        {4, ": hang", "rank 4 waits in recv for rank 0"},
-        {4, ": hang", "the recv on that rank is its call"},
-        {5, ": error", "kernel puppet_kernel.so: an unknown operation returned 0x4000"},
-        {6, ": error", "port s_axis_call_req: tlast came with word 12"},
-        {7, ": hang", "it has sent 7 of the 15 words"},
-    };
-
-    (void)state;
-    for (size_t index = 0; index < ARRAY_LENGTH(faults); index++) {
-        struct process *const run =
-            cclosim_expecting(1, "run nop --ranks 8 --patience %d --plugin %s:%u", PATIENCE,
-                              plugin_path("puppet_kernel"), faults[index].rank);
-
-        assert_contains(process_stdout(run), faults[index].status);
-        assert_contains(process_stderr(run), faults[index].cause);
-    }
-}
-
-static void the_readers_of_traces_take_a_kernels_requests(void **state)
-{
-    const char *const trace = scratch_path("relay.trace");
-    const char *const slower = scratch_path("slower.trace");
-
-    (void)state;
-    cclosim_expecting(0, "run allreduce --ranks 3 --runs 2 --trace %s --plugin %s", trace,
-                      plugin_path("relay"));
-    cclosim_expecting(0, "replay %s", trace);
-    cclosim_expecting(0, "replay %s --set switch_delay_ps=9000000 --trace %s", trace, slower);
-    cclosim_expecting(0, "replay %s", slower);
-    cclosim_expecting(0, "state %s", trace);
-    cclosim_expecting(0, "explain %s", trace);
-    cclosim_expecting(0, "diff %s %s", trace, trace);
-    assert_contains(process_stdout(cclosim_expecting(0, "show %s --kind stream-out", slower)),
-                    "246");
-}
-
-static struct served serve_with(const char *plugin, const char *options)
-{
-    struct error text;
-
-    error_set(&text, "--plugin %s --trace %s %s", plugin_path(plugin), scratch_path("served.trace"),
-              options);
-    struct served served = served_start(2, text.text);
-
-    served_begin_program(&served, &settings);
-    return served;
-}
-
-static void relay_to_rank_1(struct served *served)
-{
-    struct socket_card *const sender = served->cards[0];
-    struct socket_card *const receiver = served->cards[1];
-    struct cclo_buffer *const result = socket_card_ramp(receiver, 0, LONG_COUNT);
-
-    socket_card_check(sender,
-                      cclo_stream_put(sender->world, socket_card_ramp(sender, 5, LONG_COUNT),
-                                      LONG_COUNT, 0, 1, NULL));
-    socket_card_check(
-        receiver, cclo_copy(receiver->cclo, stream_of(receiver->cclo), result, LONG_COUNT, NULL));
-    assert_holds_ramp(result, 7, LONG_COUNT);
-}
-
-static void outside_programs_use_a_served_kernel(void **state)
-{
-    struct served served = serve_with("relay", "");
-    struct process *const server = served.server;
-
-    (void)state;
-    relay_to_rank_1(&served);
-    served_end_program(&served);
-    served_begin_program(&served, &settings);
-    relay_to_rank_1(&served);
-    socket_send_start(&served.cards[0]->link, PLUGIN_CONTROLLER,
-                      &(struct call_words){.operation = OP_NOP});
-    assert_contains(socket_receive(&served.cards[0]->link), "belongs to this rank's kernel");
-    served_stop(&served, 0);
-    assert_contains(process_stderr(server), "kernel relay.so on rank 1: 2 calls, 378 beats in");
-    cclosim_expecting(0, "replay %s", scratch_path("served.trace"));
-    cclosim_expecting(0, "replay %s --set switch_delay_ps=9000000", scratch_path("served.trace"));
-}
-
-/* Each kernel waits for the other's rank, whose host may only be slow. */
-static void a_server_names_waiting_kernels_and_lets_them_wait(void **state)
-{
-    struct served served = serve_with("puppet_kernel", "--fail-on-hang --patience 2000");
-    struct cclo_buffer *results[2];
-
-    (void)state;
-    for (uint32_t number = 0; number < 2; number++) {
-        struct socket_card *const card = served.cards[number];
-        struct rank rank = {.cclo = card->cclo, .world = card->world, .number = number};
-        struct beat recv = request_for(&rank, OP_RECV, 50, 1 - number);
-
-        results[number] = socket_card_ramp(card, 0, 50);
-        put_address(recv.words + 13, results[number]);
-        tell(&rank, CALL, recv);
-    }
-    process_await_stderr(served.server, "kernel puppet_kernel.so on rank 1 has stood still");
-    assert_contains(process_stderr(served.server), "possible hang");
-    for (uint32_t number = 0; number < 2; number++) {
-        struct socket_card *const card = served.cards[number];
-
-        socket_card_check(
-            card, cclo_send(card->world, socket_card_ramp(card, 77, 50), 50, 1 - number, 7, NULL));
-    }
-    for (uint32_t number = 0; number < 2; number++) {
-        struct rank rank = {.cclo = served.cards[number]->cclo};
-
-        assert_int_equal(pull_beat(&rank).words[0], 0);
-        assert_holds_ramp(results[number], 77, 50);
-    }
-    served_stop(&served, 0);
-    cclosim_expecting(0, "replay %s", scratch_path("served.trace"));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -760,12 +544,6 @@ int main(void)
         PROCESS_TEST(only_reprogramming_resets_a_kernel),
         PROCESS_TEST(a_soft_reset_ends_a_kernels_call),
         PROCESS_TEST(failing_a_cards_calls_holds_the_kernels_next_until_a_host_calls),
-        PROCESS_TEST(a_kernel_is_told_of_a_world_above_the_fixed_words),
-        PROCESS_TEST(run_reports_what_each_kernel_did),
-        PROCESS_TEST(run_fails_with_a_kernel_that_does),
-        PROCESS_TEST(the_readers_of_traces_take_a_kernels_requests),
-        PROCESS_TEST(outside_programs_use_a_served_kernel),
-        PROCESS_TEST(a_server_names_waiting_kernels_and_lets_them_wait),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-// A kernel that does what each beat tells it, for tests/sim/test_kernel_plugin.c. It stalls at
+// A kernel that does what each beat tells it, for tests/support/puppet.h. It stalls at
 // random on all four streams, and has no ap_idle. Ranks 4 to 7 make a bad call of their own accord.
 module puppet_kernel (
   input  logic         ap_clk,
