@@ -17,6 +17,12 @@ static inline bool axis_fires(const struct axis *axis)
     return axis->valid && axis->ready;
 }
 
+/* The tkeep of a beat, when this many bytes of its burst are left. */
+static inline uint64_t keep_of(uint32_t left_bytes)
+{
+    return left_bytes >= AXIS_BYTES ? UINT64_MAX : (UINT64_C(1) << left_bytes) - 1;
+}
+
 /* To be shown the settled pins before each edge. Returns NULL, or what the sender did wrong. */
 const char *handshake_check(struct handshake *handshake, const struct axis *axis);
 

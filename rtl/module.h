@@ -54,6 +54,8 @@ struct instance_setup {
  * settles) halts the runtime too, with its rank and cycle, and is not run again.
  */
 struct instance *instance_create(const struct module *module, const struct instance_setup *setup);
+
+/* Safe on NULL. */
 void instance_destroy(struct instance *instance);
 
 /* Gives the design its input pins, lets its logic settle, and fills in its output pins. */
@@ -65,5 +67,8 @@ void instance_settle(struct instance *instance);
  * idle. An edge that takes no simulated time, as those of the power-on reset do, repeats a cycle.
  */
 void instance_tick(struct instance *instance, cycle next);
+
+/* Settles, and gives the edges of a reset within cycle `now`. The caller drives the pin. */
+void instance_hold_reset(struct instance *instance, cycle now);
 
 #endif

@@ -49,7 +49,7 @@ static bool choose_engine(struct engines *engines, const char *text, struct erro
 {
     const size_t length = strcspn(text, ":");
     enum engine_kind kind = ENGINE_MODEL;
-    struct rank_set chosen;
+    struct rank_choice chosen;
     struct error cause;
 
     if (!find_engine(text, length, &kind)) {
@@ -117,7 +117,7 @@ static bool add_plugin(struct engines *engines, const char *text, struct error *
         return FAIL(error, "out of memory");
     }
     struct plugin *const plugin = &engines->plugins.items[engines->plugins.count - 1];
-    struct rank_set chosen;
+    struct rank_choice chosen;
     struct error cause;
 
     plugin->path = strdup(text);
@@ -172,7 +172,7 @@ static bool complete_setup(struct engines *engines, const struct engine_choices 
 }
 
 static bool choose_wave_ranks(const struct engines *engines, const char *text,
-                              struct rank_set *chosen, struct error *error)
+                              struct rank_choice *chosen, struct error *error)
 {
     struct error cause;
     bool has_any = false;
@@ -195,7 +195,7 @@ static bool open_wave(struct engines *engines, const struct engine_choices *choi
                       struct error *error)
 {
     struct wave_window window = {0, NEVER};
-    struct rank_set chosen;
+    struct rank_choice chosen;
 
     if (!choices->wave) {
         return (!choices->wave_ranks && !choices->wave_cycles) ||
@@ -210,8 +210,8 @@ static bool open_wave(struct engines *engines, const struct engine_choices *choi
     if (!choose_wave_ranks(engines, choices->wave_ranks, &chosen, error)) {
         return false;
     }
-    if (engines_have_loaded(engines, choices->wave)) {
-        return FAIL(error, "%s is a plug-in, and would be written over", choices->wave);
+    if (!engines_spare_plugins(engines, choices->wave, error)) {
+        return false;
     }
     engines->wave = wave_open(choices->wave, window, error);
     for (uint32_t rank = 0; rank < engines->ranks; rank++) {
@@ -320,12 +320,12 @@ bool engines_use_of(const struct engines *engines, size_t index, struct plugin_u
     return true;
 }
 
-bool engines_have_loaded(const struct engines *engines, const char *path)
+bool engines_spare_plugins(const struct engines *engines, const char *path, struct error *error)
 {
-    for (size_t index = 0; engines && index < engines->plugins.count; index++) {
+    for (size_t index = 0; engines && path && index < engines->plugins.count; index++) {
         if (file_is_same(path, engines->plugins.items[index].path)) {
-            return true;
+            return FAIL(error, "%s is a plug-in, and would be written over", path);
         }
     }
-    return false;
+    return true;
 }

@@ -51,14 +51,14 @@ uint64_t engines_reduced_beats(const struct engines *engines, uint32_t rank);
 struct plugin_use {
     const struct module *module;
     enum module_kind kind;
-    struct rank_set ranks;
+    struct rank_choice ranks;
     uint64_t reduced_beats; /* of a reducer, on all of them */
 };
 
 /* Of each plug-in, in the order given. Returns false after the last. */
 bool engines_use_of(const struct engines *engines, size_t index, struct plugin_use *use);
 
-/* Whether a plug-in came from this file. */
-bool engines_have_loaded(const struct engines *engines, const char *path);
+/* Fails if writing this file would destroy a plug-in. The path may be NULL. */
+bool engines_spare_plugins(const struct engines *engines, const char *path, struct error *error);
 
 #endif

@@ -68,18 +68,18 @@ static bool take_span(const char **next, uint64_t *first, uint64_t *last)
     return take_rank(next, last) && *first <= *last;
 }
 
-static void add_span(struct rank_set *set, uint64_t first, uint64_t last)
+static void add_span(struct rank_choice *set, uint64_t first, uint64_t last)
 {
     for (uint64_t rank = first; rank <= last; rank++) {
         set->has[rank] = true;
     }
 }
 
-bool parse_ranks(const char *text, uint32_t ranks, struct rank_set *set, struct error *error)
+bool parse_ranks(const char *text, uint32_t ranks, struct rank_choice *set, struct error *error)
 {
     const char *next = text;
 
-    *set = (struct rank_set){0};
+    *set = (struct rank_choice){0};
     if (!text) {
         add_span(set, 0, ranks - 1);
         return true;
@@ -100,7 +100,7 @@ bool parse_ranks(const char *text, uint32_t ranks, struct rank_set *set, struct 
 }
 
 /* Each span comes after a comma. */
-static struct error list_spans(const struct rank_set *set, uint32_t ranks)
+static struct error list_spans(const struct rank_choice *set, uint32_t ranks)
 {
     struct error list = {""};
 
@@ -118,7 +118,7 @@ static struct error list_spans(const struct rank_set *set, uint32_t ranks)
     return list;
 }
 
-struct error describe_ranks(const struct rank_set *set, uint32_t ranks)
+struct error describe_ranks(const struct rank_choice *set, uint32_t ranks)
 {
     const struct error list = list_spans(set, ranks);
     struct error description = {"all ranks"};

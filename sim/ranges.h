@@ -12,14 +12,14 @@ bool parse_cycle(const char *text, cycle *number);
 /* Reads 500, 500..900, 500.. or ..900. It leaves an open end as it is. */
 bool parse_cycles(const char *text, cycle *first, cycle *last);
 
-struct rank_set {
+struct rank_choice {
     bool has[MAX_RANKS];
 };
 
 /* Reads a list such as 0,2,5-7, of a cluster that has `ranks`. NULL stands for all. */
-bool parse_ranks(const char *text, uint32_t ranks, struct rank_set *set, struct error *error);
+bool parse_ranks(const char *text, uint32_t ranks, struct rank_choice *set, struct error *error);
 
 /* "rank 5", "ranks 0,2,5-7" or "all ranks". */
-struct error describe_ranks(const struct rank_set *set, uint32_t ranks);
+struct error describe_ranks(const struct rank_choice *set, uint32_t ranks);
 
 #endif

@@ -12,7 +12,7 @@ void kernel_side_drive(struct bridge *bridge, cycle now)
     if (beats > 0) {
         payload_read(&input->data, pins->from_kernel.data, BEAT_BYTES);
     }
-    if (beats < BURST_BYTES / BEAT_BYTES) {
+    if (beats < BURST_BEATS) {
         /* This wakes the bridge when there is more. */
         stream_has_data(input, (beats + 1) * BEAT_BYTES, &bridge->unit, now);
     }

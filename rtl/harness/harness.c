@@ -3,7 +3,6 @@
 #include "core/text.h"
 
 enum {
-    POWER_ON_EDGES = 16,
     MOST_REGISTER_EDGES = 1000,
     MOST_SETTLING_ROUNDS = 32,
 };
@@ -54,12 +53,8 @@ void harness_init(struct harness *harness, struct ports *ports, const struct eng
 
 void harness_destroy(struct harness *harness)
 {
-    if (harness->reducer.instance) {
-        instance_destroy(harness->reducer.instance);
-    }
-    if (harness->design) {
-        instance_destroy(harness->design);
-    }
+    instance_destroy(harness->reducer.instance);
+    instance_destroy(harness->design);
 }
 
 void harness_start(struct harness *harness)
@@ -176,10 +171,7 @@ static void power_on(struct harness *harness)
     if (harness->reducer.instance) {
         reducer_link_reset(&harness->reducer, 0);
     }
-    instance_settle(harness->design);
-    for (uint32_t edge = 0; edge < POWER_ON_EDGES; edge++) {
-        instance_tick(harness->design, 0);
-    }
+    instance_hold_reset(harness->design, 0);
     harness->pins.reset_n = true;
     control_begin_read(&harness->control, &harness->pins.control, CONTROL_IDENTITY);
     await_register(harness);

@@ -3,8 +3,6 @@
 #include <string.h>
 
 enum {
-    RESET_EDGES = 16,
-
     /* One result in this many waits a cycle, or a unit that ignores tready would never show it. */
     BEATS_PER_STALL = 64,
 };
@@ -18,10 +16,7 @@ void reducer_link_reset(struct reducer_link *link, cycle now)
         link->operands[index].given = 0;
         link->operands[index].taken = 0;
     }
-    instance_settle(link->instance);
-    for (uint32_t edge = 0; edge < RESET_EDGES; edge++) {
-        instance_tick(link->instance, now);
-    }
+    instance_hold_reset(link->instance, now);
     link->pins.reset_n = true;
     instance_settle(link->instance);
 }

@@ -63,12 +63,6 @@ static inline struct location burst_location(const struct burst *burst)
     return (struct location){burst->address, (burst->flags & BURST_HOST) != 0};
 }
 
-/* The tkeep of a beat, when this many bytes of its burst are left. */
-static inline uint64_t keep_of(uint32_t left_bytes)
-{
-    return left_bytes >= BEAT_BYTES ? UINT64_MAX : (UINT64_C(1) << left_bytes) - 1;
-}
-
 struct burst burst_of_packet(const struct fragment *packet);
 
 void move_encode(const struct move *move, uint8_t id, uint8_t bytes[AXIS_BYTES]);

@@ -83,20 +83,26 @@ static void compare_channel(struct lockstep *lockstep, enum channel channel, cyc
     }
 }
 
-/* The first channel on which one side is ahead, or CHANNEL_COUNT. */
-static enum channel first_uneven(const struct lockstep *lockstep, enum channel from)
+static bool is_uneven(const struct lockstep *lockstep, enum channel channel)
 {
-    while (from < CHANNEL_COUNT && lockstep->of_model[from].count == 0 &&
-           lockstep->of_rtl[from].count == 0) {
-        from++;
+    return lockstep->of_model[channel].count > 0 || lockstep->of_rtl[channel].count > 0;
+}
+
+/* The first channel on which one side is ahead, or CHANNEL_COUNT. */
+static enum channel first_uneven(const struct lockstep *lockstep)
+{
+    enum channel channel = 0;
+
+    while (channel < CHANNEL_COUNT && !is_uneven(lockstep, channel)) {
+        channel++;
     }
-    return from;
+    return channel;
 }
 
 /* While a move is open or the network holds the model back, either side may rightly be ahead. */
 static void check_at_rest(struct lockstep *lockstep)
 {
-    const enum channel channel = first_uneven(lockstep, 0);
+    const enum channel channel = first_uneven(lockstep);
     const char *const silence = harness_silence(&lockstep->harness);
 
     if (channel == CHANNEL_COUNT) {
@@ -190,11 +196,6 @@ static void reset(struct dataplane *dataplane)
     lockstep->ended_writes[1].has_ended = false;
     lockstep->is_suspended = false;
     memcpy(lockstep->exchange.words, lockstep->ports->exchange.words, lockstep->exchange.bytes);
-}
-
-static bool is_uneven(const struct lockstep *lockstep, enum channel channel)
-{
-    return first_uneven(lockstep, channel) == channel;
 }
 
 /* Gives the RTL the card's value of each word that one of these beats has written. */

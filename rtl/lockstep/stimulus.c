@@ -3,7 +3,6 @@
 #include "core/random.h"
 
 enum {
-    BURST_BEATS = BURST_BYTES / BEAT_BYTES,
     STALL_ONE_IN = 8,
 };
 

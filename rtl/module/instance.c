@@ -231,3 +231,13 @@ void instance_tick(struct instance *instance, cycle next)
     }
     instance->now = next;
 }
+
+void instance_hold_reset(struct instance *instance, cycle now)
+{
+    const uint32_t edges = 16;
+
+    instance_settle(instance);
+    for (uint32_t edge = 0; edge < edges; edge++) {
+        instance_tick(instance, now);
+    }
+}

@@ -76,22 +76,15 @@ uint64_t engine_values_hash(const struct engine_values *values)
     return hash_text(hash, values->wave_cycles);
 }
 
-static const char *name_in_folder(const char *path)
-{
-    const char *const slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 static bool is_same_place(const char *a, const char *b)
 {
     char a_folder[PATH_MAX];
     char b_folder[PATH_MAX];
 
-    snprintf(a_folder, sizeof a_folder, "%.*s.", (int)(name_in_folder(a) - a), a);
-    snprintf(b_folder, sizeof b_folder, "%.*s.", (int)(name_in_folder(b) - b), b);
+    snprintf(a_folder, sizeof a_folder, "%.*s.", (int)(basename(a) - a), a);
+    snprintf(b_folder, sizeof b_folder, "%.*s.", (int)(basename(b) - b), b);
     return file_is_same(a, b) ||
-           (strcmp(name_in_folder(a), name_in_folder(b)) == 0 && file_is_same(a_folder, b_folder));
+           (strcmp(basename(a), basename(b)) == 0 && file_is_same(a_folder, b_folder));
 }
 
 bool engine_options_spare(const struct engine_values *values, const char *path, struct error *error)
@@ -116,9 +109,8 @@ struct engines *engine_options_open(const struct engine_values *values, uint32_t
                                         ? engines_open(&choices, ranks, error)
                                         : NULL;
 
-    if (trace_path && engines_have_loaded(engines, trace_path)) {
-        engines_close(engines, error);
-        error_set(error, "%s is a plug-in, and would be written over", trace_path);
+    if (!engines_spare_plugins(engines, trace_path, error)) {
+        engines_close(engines, &(struct error){0});
         return NULL;
     }
     say_misspelt_ports(engines);

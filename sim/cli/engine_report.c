@@ -7,7 +7,7 @@
 static void print_engine(const struct engines *engines, uint32_t ranks, enum engine_kind kind,
                          bool has_halted)
 {
-    struct rank_set users = {0};
+    struct rank_choice users = {0};
     bool is_used = false;
     bool ignores_cycles = false;
 

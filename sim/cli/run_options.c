@@ -387,10 +387,7 @@ static bool plan_engines(const struct values *values, struct run_plan *plan, str
     plan->engines =
         engine_options_open(&values->engines, plan->cluster.ranks, values->trace, error);
     plan->cluster.engines = plan->engines;
-    if (values->output && engines_have_loaded(plan->engines, values->output)) {
-        return FAIL(error, "%s is a plug-in, and would be written over", values->output);
-    }
-    return plan->engines != NULL;
+    return plan->engines && engines_spare_plugins(plan->engines, values->output, error);
 }
 
 static bool make_plan(const struct values *values, struct run_plan *plan, struct error *error)

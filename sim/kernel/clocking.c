@@ -4,7 +4,6 @@
 #include "sim/kernel/state.h"
 
 enum {
-    RESET_EDGES = 16,
     STALL_ONE_IN = 67, /* a prime, so that it comes to every place in a burst or a call */
 };
 
@@ -32,10 +31,7 @@ static void reset(struct kernel *kernel, cycle now)
 {
     /* A kernel that lacks the acknowledge's ports does not care for it. */
     kernel->pins = (struct kernel_pins){.call_ack.ready = true};
-    instance_settle(kernel->instance);
-    for (uint32_t edge = 0; edge < RESET_EDGES; edge++) {
-        instance_tick(kernel->instance, now);
-    }
+    instance_hold_reset(kernel->instance, now);
     kernel->pins.reset_n = true;
     kernel->needs_reset = false;
     if (kernel->card->ports.kernel.loopback) {
@@ -56,7 +52,7 @@ static void drive_arguments(struct kernel *kernel)
 }
 
 /* Takes tready away for a cycle once it sees the beat, as AXI-Stream allows. */
-static void hold_back(struct kernel *kernel, const char *port, struct stall *stall,
+static void hold_back(struct kernel *kernel, const char *port, struct stalling *stall,
                       struct axis *axis)
 {
     if (!axis_fires(axis) || stall->has_held || stall->beats % STALL_ONE_IN != 0) {
@@ -71,10 +67,10 @@ static void hold_back(struct kernel *kernel, const char *port, struct stall *sta
     }
 }
 
-static void count_beat(struct stall *stall, const struct axis *axis)
+static void count_beat(struct stalling *stall, const struct axis *axis)
 {
     if (axis_fires(axis)) {
-        *stall = (struct stall){.beats = stall->beats + 1};
+        *stall = (struct stalling){.beats = stall->beats + 1};
     }
 }
 

@@ -159,9 +159,7 @@ void kernels_destroy(struct kernels *kernels)
         if (!kernel) {
             continue;
         }
-        if (kernel->instance) {
-            instance_destroy(kernel->instance);
-        }
+        instance_destroy(kernel->instance);
         inlet_clear(&kernel->inlet);
         free(kernel);
     }

@@ -22,7 +22,7 @@ struct inlet {
 };
 
 /* Makes a beat wait now and then, so that a kernel that ignores tready shows it. */
-struct stall {
+struct stalling {
     uint64_t beats; /* that have passed */
     bool has_held;  /* the next */
 };
@@ -30,7 +30,7 @@ struct stall {
 /* From the kernel to the card. It gathers beats into a burst. */
 struct outlet {
     struct handshake handshake;
-    struct stall stall;
+    struct stalling stall;
     uint8_t burst[BURST_BYTES];
     uint32_t bytes;
     cycle latest_beat;
@@ -52,7 +52,7 @@ enum call_hold {
 /* The kernel's calls: one at the card, and the request of the next. */
 struct caller {
     struct handshake handshake;
-    struct stall stall;
+    struct stalling stall;
     uint32_t request[CALL_WORD_COUNT];
     uint32_t word_count;
     enum call_stage stage;

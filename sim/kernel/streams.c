@@ -74,7 +74,7 @@ static void offer_beat(const struct inlet *inlet, struct axis *axis)
 
     memcpy(axis->data, burst->data + inlet->taken_bytes, bytes);
     memset(axis->data + bytes, 0, BEAT_BYTES - bytes);
-    axis->keep = UINT64_MAX >> (BEAT_BYTES - bytes);
+    axis->keep = keep_of(rest);
     axis->last = burst->is_last && bytes == rest;
     axis->dest = burst->stream;
 }

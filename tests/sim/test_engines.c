@@ -66,7 +66,7 @@ static void ranks_are_read_and_described(void **state)
         {"0-7", "all ranks"}, {NULL, "all ranks"},          {"4-4", "rank 4"},
     };
     static const char *const malformed[] = {"", "1,", ",1", "3-1", "1-", "-1", "1 2", "1K", "a"};
-    struct rank_set set;
+    struct rank_choice set;
     struct error error;
 
     (void)state;
