@@ -257,6 +257,24 @@ static void a_wave_spares_other_files(void **state)
     assert_same_file(trace, copy);
 }
 
+static void no_option_writes_over_a_plugin(void **state)
+{
+    static const char *const options[] = {"--trace", "--output", "--wave"};
+    const char *const original = plugin_path("relay");
+    size_t length = 0;
+    const char *const bytes = scratch_read(original, &length);
+    const char *const plugin = scratch_bytes("plugin.vcd", bytes, length);
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(options); index++) {
+        struct process *const run =
+            cclosim_expecting(2, "run copy --plugin %s %s %s", plugin, options[index], plugin);
+
+        assert_contains(process_stderr(run), "plugin.vcd is a plug-in, and would be written over");
+        assert_same_file(plugin, original);
+    }
+}
+
 static void assert_reports_halt(struct process *process)
 {
     yajl_val report = tree_parse(process_stdout(process));
@@ -319,6 +337,7 @@ int main(void)
         PROCESS_TEST(a_reducer_that_was_never_used_gets_a_warning),
         PROCESS_TEST(a_replay_refuses_a_kernel),
         PROCESS_TEST(a_wave_spares_other_files),
+        PROCESS_TEST(no_option_writes_over_a_plugin),
         PROCESS_TEST(a_halt_ends_the_runs_and_leaves_trace_and_wave),
         PROCESS_TEST(a_halt_ends_a_replay),
     };

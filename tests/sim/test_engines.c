@@ -4,6 +4,7 @@
 
 #include "sim/engines.h"
 #include "sim/ranges.h"
+#include "tests/support/engines.h"
 #include "tests/support/plugins.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
@@ -16,20 +17,7 @@ enum {
 
 static struct engines *must_open(struct engine_choices choices)
 {
-    struct error error;
-    struct engines *const engines = engines_open(&choices, RANKS, &error);
-
-    if (!engines) {
-        fail_msg("%s", error.text);
-    }
-    return engines;
-}
-
-static void must_close(struct engines *engines)
-{
-    struct error error;
-
-    assert_true(engines_close(engines, &error));
+    return engines_must_open(&choices, RANKS);
 }
 
 static void assert_refused(struct engine_choices choices, const char *message)
@@ -91,7 +79,7 @@ static void no_choice_is_the_model(void **state)
     assert_kinds(engines, "mmmmmmmm");
     assert_kinds(NULL, "mmmmmmmm");
     assert_int_equal(engines_setup(engines, 0)->patience, ENGINE_DEFAULT_PATIENCE);
-    must_close(engines);
+    engines_must_close(engines);
 }
 
 static void a_later_engine_overrides_an_earlier(void **state)
@@ -105,7 +93,7 @@ static void a_later_engine_overrides_an_earlier(void **state)
     assert_non_null(engines_setup(engines, 0)->dataplane);
     assert_false(engines_setup(engines, 0)->ignores_cycles);
     assert_int_equal(engines_setup(engines, 6)->patience, 77);
-    must_close(engines);
+    engines_must_close(engines);
 }
 
 static void bad_choices_are_named(void **state)
@@ -145,12 +133,12 @@ static void a_reducer_puts_its_ranks_on_rtl(void **state)
     assert_true(engines_setup(engines, 2)->ignores_cycles);
     assert_null(engines_setup(engines, 3)->reducer);
     assert_false(engines_setup(engines, 3)->ignores_cycles);
-    must_close(engines);
+    engines_must_close(engines);
 
     choices.exact_cycles = true;
     engines = must_open(choices);
     assert_false(engines_setup(engines, 2)->ignores_cycles);
-    must_close(engines);
+    engines_must_close(engines);
 }
 
 static void plugins_that_clash_are_refused(void **state)
@@ -176,7 +164,7 @@ static void a_kernel_goes_with_the_model(void **state)
     assert_kinds(engines, "mmmmmmmm");
     assert_non_null(engines_kernel(engines, 2));
     assert_null(engines_kernel(engines, 3));
-    must_close(engines);
+    engines_must_close(engines);
 }
 
 static void a_name_may_have_a_colon(void **state)
@@ -189,10 +177,10 @@ static void a_name_may_have_a_colon(void **state)
     struct engines *engines = must_open((struct engine_choices){.plugins = LIST(link)});
 
     assert_kinds(engines, "rrrrrrrr");
-    must_close(engines);
+    engines_must_close(engines);
     engines = must_open((struct engine_choices){.plugins = LIST(on_ranks(link, "1").text)});
     assert_kinds(engines, "mrmmmmmm");
-    must_close(engines);
+    engines_must_close(engines);
 }
 
 int main(void)

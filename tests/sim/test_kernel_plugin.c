@@ -7,6 +7,7 @@
 #include "sim/engines.h"
 #include "sim/kernel/kernels.h"
 #include "sim/recording.h"
+#include "tests/support/engines.h"
 #include "tests/support/plugins.h"
 #include "tests/support/process.h"
 #include "tests/support/puppet.h"
@@ -49,10 +50,7 @@ static void open_rig_on(const char *engine, const char *plugin, uint32_t ranks)
     struct cluster_config config = cluster_default_config(ranks);
     struct error error;
 
-    rig.engines = engines_open(&choices, ranks, &error);
-    if (!rig.engines) {
-        fail_msg("%s", error.text);
-    }
+    rig.engines = engines_must_open(&choices, ranks);
     config.engines = rig.engines;
     config.card.kernel_loopback = true; /* which a kernel turns off */
     struct testbed *const testbed = testbed_create(&config, false);
@@ -76,7 +74,7 @@ static void close_rig(void)
     rig.cluster->runtime.tracer = NULL;
     assert_true(trace_writer_close(rig.trace, &error));
     ranks_close(&rig.ranks);
-    assert_true(engines_close(rig.engines, &error));
+    engines_must_close(rig.engines);
     cclosim_expecting(0, "replay %s", scratch_path("rig.trace"));
 }
 

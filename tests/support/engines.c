@@ -4,6 +4,24 @@
 #include "tests/support/jobs.h"
 #include "tests/support/test.h"
 
+struct engines *engines_must_open(const struct engine_choices *choices, uint32_t ranks)
+{
+    struct error error;
+    struct engines *const engines = engines_open(choices, ranks, &error);
+
+    if (!engines) {
+        fail_msg("%s", error.text);
+    }
+    return engines;
+}
+
+void engines_must_close(struct engines *engines)
+{
+    struct error error;
+
+    assert_true(engines_close(engines, &error));
+}
+
 void bench_hash(struct bench *bench, const void *bytes, size_t count)
 {
     bench->hash = XXH3_64bits_withSeed(bytes, count, bench->hash);
@@ -26,13 +44,9 @@ void bench_open(struct bench *bench, struct cluster_config config, const char *e
         .engines = (const char *[]){engine, NULL},
         .plugins = (const char *[]){plugin, NULL},
     };
-    struct error error;
 
     *bench = (struct bench){.tracer.record = hash_event};
-    bench->engines = engines_open(&choices, config.ranks, &error);
-    if (!bench->engines) {
-        fail_msg("%s", error.text);
-    }
+    bench->engines = engines_must_open(&choices, config.ranks);
     config.engines = bench->engines;
     bench->testbed = testbed_create(&config, false);
     assert_non_null(bench->testbed);
@@ -41,10 +55,8 @@ void bench_open(struct bench *bench, struct cluster_config config, const char *e
 
 void bench_close(struct bench *bench)
 {
-    struct error error;
-
     testbed_destroy(bench->testbed);
-    assert_true(engines_close(bench->engines, &error));
+    engines_must_close(bench->engines);
 }
 
 static struct memory_timing random_memory(struct random *random)

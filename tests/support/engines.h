@@ -14,6 +14,9 @@ struct bench {
     uint64_t hash;
 };
 
+struct engines *engines_must_open(const struct engine_choices *choices, uint32_t ranks);
+void engines_must_close(struct engines *engines);
+
 /* The plug-in is a path, or NULL. */
 void bench_open(struct bench *bench, struct cluster_config config, const char *engine,
                 const char *plugin);

@@ -28,9 +28,7 @@ void reducer_bench_open(struct reducer_bench *bench, const char *name)
 
 void reducer_bench_close(struct reducer_bench *bench)
 {
-    if (bench->instance) {
-        instance_destroy(bench->instance);
-    }
+    instance_destroy(bench->instance);
     if (bench->module) {
         runtime_destroy(&bench->runtime);
         module_unload(bench->module);
