@@ -44,3 +44,6 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
+
+# The longest start first, so that none is left running alone at the end.
+set_tests_properties(sim/properties rtl/lockstep rtl/random_moves PROPERTIES COST 100)
