@@ -1,4 +1,6 @@
 /* Kernel plug-ins that break the protocol or hang. */
+#include <stdio.h>
+
 #include "core/text.h"
 #include "tests/support/kernel_rig.h"
 #include "tests/support/process.h"
