@@ -238,13 +238,6 @@ static void act_wildly(const struct ranks *ranks, struct random *random)
     runtime_run(&ranks->testbed->cluster->runtime, random_below(random, 200));
 }
 
-static void reopen(struct rank *rank)
-{
-    cclo_close(rank->cclo);
-    assert_ok(rank, cclo_open_device(&rank->host->device, NULL, &rank->cclo));
-    rank->world = cclo_world(rank->cclo);
-}
-
 static void sum(struct rank *rank)
 {
     for (uint32_t count = 10; count <= 10000; count *= 10) {

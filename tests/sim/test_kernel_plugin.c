@@ -77,8 +77,8 @@ static void look_at_sidebands(struct rank *rank)
     for (uint32_t peer = 0; rank->number == 0 && peer < 2; peer++) {
         assert_ok(rank, cclo_stream_put(rank->world, ramp(rank, 19, 0), 19, peer, ids[peer], NULL));
     }
-    const struct description first = pull_description(rank);
-    const struct description second = pull_description(rank);
+    const struct puppet_description first = pull_description(rank);
+    const struct puppet_description second = pull_description(rank);
 
     assert_int_equal(first.dest, ids[rank->number]);
     assert_int_equal(first.last, 0);

@@ -12,7 +12,7 @@ static void leave_data_behind(struct rank *rank)
 static void expect_beats_taken(struct rank *rank)
 {
     tell_puppet(rank, DESCRIBE, (struct kernel_beat){{0}});
-    const struct description description = pull_description(rank);
+    const struct puppet_description description = pull_description(rank);
 
     assert_int_equal(description.dest, DESCRIBE);
     assert_int_equal(description.taken, *(const uint32_t *)rank->argument);

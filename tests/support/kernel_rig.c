@@ -1,16 +1,11 @@
 #include "tests/support/kernel_rig.h"
 
-#include <string.h>
-
-#include "host/internal.h"
 #include "sim/access.h"
 #include "sim/kernel/kernels.h"
 #include "tests/support/engines.h"
 #include "tests/support/plugins.h"
 #include "tests/support/scratch.h"
 #include "tests/support/traced.h"
-
-static const struct cclo_settings settings = {.max_eager_bytes = 32 * KIB};
 
 struct kernel_rig rig;
 
@@ -31,7 +26,7 @@ void open_rig_on(const char *engine, const char *plugin, uint32_t ranks)
 
     rig.cluster = testbed->cluster;
     rig.trace = recording_start(rig.cluster, scratch_path("rig.trace"), HOSTS_LOCAL, &error);
-    ranks_open_on(&rig.ranks, testbed, settings);
+    ranks_open_on(&rig.ranks, testbed, (struct cclo_settings){.max_eager_bytes = 32 * KIB});
 }
 
 void open_puppets(uint32_t ranks)
@@ -59,14 +54,7 @@ enum cclo_status run_to_end(void (*program)(struct rank *rank))
 
 void assert_runs_clean(void (*program)(struct rank *rank))
 {
-    const struct testbed *const testbed = rig.ranks.testbed;
-
-    if (run_to_end(program) != CCLO_OK) {
-        fail_msg("%s", testbed->hang ? testbed->hang : rig.cluster->runtime.halt_cause.text);
-    }
-    if (testbed->findings.total > 0) {
-        fail_msg("%s", finding_describe(testbed->findings.kept.items).text);
-    }
+    assert_ended_clean(rig.ranks.testbed, run_to_end(program));
 }
 
 void assert_tally(uint32_t rank, const char *expected)
@@ -84,15 +72,6 @@ void assert_has_found(const char *part)
     assert_contains(findings->kept.items[findings->kept.count - 1].what.text, part);
 }
 
-struct description pull_description(struct rank *rank)
-{
-    const struct kernel_beat beat = pull_beat(rank);
-    struct description description;
-
-    memcpy(&description, beat.words, sizeof description);
-    return description;
-}
-
 void start_recv_by_kernel(struct rank *rank)
 {
     if (rank->number == 1) {
@@ -102,11 +81,4 @@ void start_recv_by_kernel(struct rank *rank)
         put_address(recv.words + 13, rig.received);
         tell_puppet(rank, CALL, recv);
     }
-}
-
-void reopen(struct rank *rank)
-{
-    cclo_close(rank->cclo);
-    assert_ok(rank, cclo_open_device(&rank->host->device, &settings, &rank->cclo));
-    rank->world = cclo_world(rank->cclo);
 }

@@ -11,18 +11,6 @@ enum {
     KERNEL_RECV_COUNT = 50,
 };
 
-/* What the puppet sends back for DESCRIBE and higher ids. */
-struct description {
-    uint32_t dest;
-    uint32_t last;
-    uint64_t keep;
-    uint32_t taken;
-    uint32_t rank;
-    uint32_t ranks;
-    uint32_t comm;
-    uint32_t arith;
-};
-
 struct kernel_rig {
     struct ranks ranks;
     struct engines *engines;
@@ -47,12 +35,7 @@ void assert_runs_clean(void (*program)(struct rank *rank));
 void assert_tally(uint32_t rank, const char *expected);
 void assert_has_found(const char *part);
 
-struct description pull_description(struct rank *rank);
-
 /* Has the puppet of rank 1 call recv from rank 0. */
 void start_recv_by_kernel(struct rank *rank);
-
-/* Closes the rank's card and opens it again, which is a soft reset. */
-void reopen(struct rank *rank);
 
 #endif

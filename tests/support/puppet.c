@@ -1,5 +1,7 @@
 #include "tests/support/puppet.h"
 
+#include <string.h>
+
 #include "host/internal.h"
 #include "tests/support/test.h"
 
@@ -25,6 +27,15 @@ struct kernel_beat pull_beat(struct rank *rank)
 
     assert_ok(rank, cclo_buffer_read(pull_stream(rank, LANES), 0, beat.words, LANES));
     return beat;
+}
+
+struct puppet_description pull_description(struct rank *rank)
+{
+    const struct kernel_beat beat = pull_beat(rank);
+    struct puppet_description description;
+
+    memcpy(&description, beat.words, sizeof description);
+    return description;
 }
 
 void tell_puppet(struct rank *rank, enum order order, struct kernel_beat beat)

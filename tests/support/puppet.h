@@ -34,11 +34,24 @@ struct kernel_beat {
     uint32_t words[LANES];
 };
 
+/* What the puppet sends back for DESCRIBE and higher ids. */
+struct puppet_description {
+    uint32_t dest;
+    uint32_t last;
+    uint64_t keep;
+    uint32_t taken;
+    uint32_t rank;
+    uint32_t ranks;
+    uint32_t comm;
+    uint32_t arith;
+};
+
 /* The kernel's stream, as an operand of int32. */
 struct cclo_buffer *stream_of(struct cclo *cclo);
 
 struct cclo_buffer *pull_stream(struct rank *rank, uint32_t count);
 struct kernel_beat pull_beat(struct rank *rank);
+struct puppet_description pull_description(struct rank *rank);
 
 /* Gives an order to the rank's own puppet. It may halt the cluster before the call has ended. */
 void tell_puppet(struct rank *rank, enum order order, struct kernel_beat beat);

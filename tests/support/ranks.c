@@ -1,5 +1,6 @@
 #include "tests/support/ranks.h"
 
+#include "host/internal.h"
 #include "tests/support/test.h"
 
 void assert_ok(const struct rank *rank, enum cclo_status status)
@@ -9,14 +10,27 @@ void assert_ok(const struct rank *rank, enum cclo_status status)
     }
 }
 
+static void open_card(struct rank *rank, struct cclo_settings settings)
+{
+    assert_ok(rank, cclo_open_device(&rank->host->device, &settings, &rank->cclo));
+    rank->world = cclo_world(rank->cclo);
+}
+
+void reopen(struct rank *rank)
+{
+    const struct cclo_settings settings = rank->cclo->settings;
+
+    cclo_close(rank->cclo);
+    open_card(rank, settings);
+}
+
 static void open_rank(struct host *host, void *argument)
 {
     struct ranks *const ranks = argument;
     struct rank *const rank = &ranks->each[host->device.rank];
 
     *rank = (struct rank){.host = host, .number = host->device.rank};
-    assert_ok(rank, cclo_open_device(&host->device, &ranks->settings, &rank->cclo));
-    rank->world = cclo_world(rank->cclo);
+    open_card(rank, ranks->settings);
 }
 
 void ranks_open(struct ranks *ranks, uint32_t count, struct cclo_settings settings)
@@ -59,6 +73,16 @@ void ranks_close(struct ranks *ranks)
     testbed_destroy(ranks->testbed);
 }
 
+void assert_ended_clean(const struct testbed *testbed, enum cclo_status status)
+{
+    if (status != CCLO_OK) {
+        fail_msg("%s", testbed->hang ? testbed->hang : testbed->cluster->runtime.halt_cause.text);
+    }
+    if (testbed->findings.total > 0) {
+        fail_msg("%s", finding_describe(testbed->findings.kept.items).text);
+    }
+}
+
 void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(struct rank *rank),
                  const void *argument)
 {
@@ -66,12 +90,7 @@ void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(
 
     ranks_open(&ranks, count, settings);
     ranks.argument = argument;
-    if (ranks_run(&ranks, program) != CCLO_OK) {
-        fail_msg("%s", ranks.testbed->hang);
-    }
-    if (ranks.testbed->findings.total > 0) {
-        fail_msg("%s", finding_describe(ranks.testbed->findings.kept.items).text);
-    }
+    assert_ended_clean(ranks.testbed, ranks_run(&ranks, program));
     ranks_close(&ranks);
 }
 

@@ -33,7 +33,13 @@ void ranks_close(struct ranks *ranks);
 
 enum cclo_status ranks_run(struct ranks *ranks, void (*program)(struct rank *rank));
 
-/* Opens, runs and closes, and fails the test on a hang or a finding. */
+/* Closes the rank's card and opens it with the same settings, which is a soft reset. */
+void reopen(struct rank *rank);
+
+/* Fails the test on a hang, a halt or a finding. The status is that of a run. */
+void assert_ended_clean(const struct testbed *testbed, enum cclo_status status);
+
+/* Opens, runs and closes. The run must end clean. */
 void assert_runs(uint32_t count, struct cclo_settings settings, void (*program)(struct rank *rank),
                  const void *argument);
 
