@@ -64,11 +64,15 @@ pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(PCAP REQUIRED IMPORTED_TARGET libpcap)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
-# CMake reads the flags of libzmq's own dependencies differently the second time, which would
-# rebuild everything. None of them is needed.
-set_target_properties(PkgConfig::ZMQ PROPERTIES
-  INTERFACE_COMPILE_OPTIONS "" INTERFACE_INCLUDE_DIRECTORIES "${ZMQ_INCLUDEDIR}")
+# CMake reads the flags of these libraries' own dependencies differently the second time, which
+# would rebuild everything. None of them is needed.
+foreach(library ZMQ PCAP)
+  set_target_properties(PkgConfig::${library} PROPERTIES
+    INTERFACE_COMPILE_OPTIONS "" INTERFACE_INCLUDE_DIRECTORIES "${${library}_INCLUDEDIR}")
+endforeach()
 
 # The static library gives just the context switch, and no C++ runtime.
 find_library(BOOST_CONTEXT NAMES libboost_context.a REQUIRED)
@@ -106,7 +110,7 @@ endfunction()
 
 add_layer(core ${BOOST_CONTEXT})
 add_layer(traces core PkgConfig::ZSTD PkgConfig::XXHASH)
-add_layer(net traces)
+add_layer(net traces PkgConfig::PCAP PkgConfig::DEFLATE)
 add_layer(model net)
 add_layer(rtl model ${CMAKE_DL_LIBS} -pthread)
 add_layer(host core)

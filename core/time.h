@@ -9,5 +9,7 @@ typedef uint64_t cycle;
 
 #define NEVER     UINT64_MAX
 #define PS_PER_NS UINT64_C(1000)
+#define PS_PER_US UINT64_C(1000000)
+#define PS_PER_MS UINT64_C(1000000000)
 
 #endif

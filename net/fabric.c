@@ -4,8 +4,8 @@
 
 struct node {
     struct nic nic;
-    struct link uplink;
-    struct link downlink;
+    struct wire uplink;
+    struct wire downlink;
 };
 
 struct fabric {
@@ -13,18 +13,6 @@ struct fabric {
     uint32_t node_count;
     struct node nodes[];
 };
-
-struct fabric_config fabric_default_config(void)
-{
-    /* The MTU, window and rate are Coyote's. The queue and the delays are assumed. */
-    return (struct fabric_config){
-        .nic = {.mtu = 4096, .window = 16, .send_bytes = 16 * KIB},
-        .link_megabits_per_second = 100000,
-        .cable_delay = 25 * PS_PER_NS,
-        .switch_delay = 400 * PS_PER_NS,
-        .stack_delay = 500 * PS_PER_NS,
-    };
-}
 
 static void forward(void *context, struct packet *packet)
 {
@@ -39,14 +27,14 @@ static bool connect_node(struct fabric *fabric, struct runtime *runtime,
 {
     struct node *const node = &fabric->nodes[index];
 
-    node->uplink = (struct link){
+    node->uplink = (struct wire){
         .scheduler = &runtime->scheduler,
         .megabits_per_second = config->link_megabits_per_second,
         .delay = config->stack_delay + config->cable_delay + config->switch_delay,
         .receive = forward,
         .context = fabric,
     };
-    node->downlink = (struct link){
+    node->downlink = (struct wire){
         .scheduler = &runtime->scheduler,
         .megabits_per_second = config->link_megabits_per_second,
         .delay = config->cable_delay + config->stack_delay,

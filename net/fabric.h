@@ -1,30 +1,69 @@
-/* The network: every node's NIC on one store-and-forward switch, with a queue at each output. */
+/* The network: NICs and store-and-forward switches, joined as a topology says. */
 #ifndef NET_FABRIC_H
 #define NET_FABRIC_H
 
-#include "core/runtime.h"
-#include "net/nic.h"
+#include <stdio.h>
 
-struct fabric_config {
-    struct nic_config nic;
-    uint32_t link_megabits_per_second;
-    picoseconds cable_delay;
-    picoseconds switch_delay;
-    picoseconds stack_delay; /* paid in the sender's NIC, and again in the receiver's */
-};
+#include "core/runtime.h"
+#include "net/config.h"
+#include "net/counters.h"
+#include "net/nic.h"
 
 struct fabric;
 
-struct fabric_config fabric_default_config(void);
+/* Whether such a fabric can be built: its topology, and the ranks and links that faults name. */
+bool fabric_check_config(const struct fabric_config *config, uint32_t ranks, struct error *error);
 
-/* Returns NULL when out of memory. */
+/* The configuration must pass that check. Returns NULL when out of memory. */
 struct fabric *fabric_create(struct runtime *runtime, const struct fabric_config *config,
-                             uint32_t nodes);
+                             uint32_t ranks);
 void fabric_destroy(struct fabric *fabric);
 
 struct nic *fabric_nic(struct fabric *fabric, uint32_t node);
+const struct topology *fabric_topology(const struct fabric *fabric);
 
-/* What all NICs have sent. */
 struct packet_counts fabric_counts(const struct fabric *fabric);
+struct port_counters fabric_port_counters(const struct fabric *fabric, uint32_t port);
+
+/* Queue pairs are made on first use, and numbered in that order. */
+size_t fabric_queue_pair_count(const struct fabric *fabric);
+struct queue_pair_counters fabric_queue_pair_counters(const struct fabric *fabric, size_t index);
+
+enum passage {
+    PASSAGE_LEAVES,  /* its first bit enters the link, before any fault there */
+    PASSAGE_ARRIVES, /* it has come whole to the other end; a lost one never does */
+};
+
+/* Sees every frame on every link, in order of time. It must not change the simulation. */
+struct fabric_watcher {
+    void (*sees)(struct fabric_watcher *watcher, uint32_t port, enum passage passage,
+                 const struct packet *packet);
+    struct fabric_watcher *next; /* the fabric's */
+};
+
+void fabric_watch(struct fabric *fabric, struct fabric_watcher *watcher);
+
+/*
+ * The faults that have hit packets so far, seeded ones too, as a script that would hit the same
+ * packets. Returns how many there were, of which the first MOST_FAULTS are in `script`.
+ */
+uint64_t fabric_hits(const struct fabric *fabric, const struct fault **script);
+
+enum trouble_kind {
+    TROUBLE_NONE,
+    TROUBLE_PAUSE_DEADLOCK,
+    TROUBLE_ACK_NEVER_CAME, /* a queue pair gave up on a packet that had arrived */
+    TROUBLE_PACKET_NEVER_CAME,
+    TROUBLE_NEVER_READY,
+};
+
+/* By enum trouble_kind, and then NULL. */
+extern const char *const trouble_names[];
+
+/* What keeps a fabric that has come to rest from working. The first is described, if any. */
+enum trouble_kind fabric_trouble(const struct fabric *fabric, struct error *description);
+
+/* Describes all of them, in indented lines. */
+void fabric_explain_troubles(const struct fabric *fabric, FILE *out);
 
 #endif

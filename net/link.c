@@ -4,7 +4,7 @@
 
 static void deliver(struct timer *timer)
 {
-    struct link *const link = CONTAINER_OF(timer, struct link, timer);
+    struct wire *const link = CONTAINER_OF(timer, struct wire, timer);
     struct packet *const packet = packet_queue_pop(&link->packets);
 
     if (link->packets.first) {
@@ -13,12 +13,12 @@ static void deliver(struct timer *timer)
     link->receive(link->context, packet);
 }
 
-bool link_start(struct link *link)
+bool link_start(struct wire *link)
 {
     return scheduler_add(link->scheduler, &link->timer, deliver);
 }
 
-void link_send(struct link *link, struct packet *packet)
+void link_send(struct wire *link, struct packet *packet)
 {
     const picoseconds duration = divide_up(packet_wire_bytes(packet) * PS_PER_BYTE_AT_ONE_MEGABIT,
                                            link->megabits_per_second);

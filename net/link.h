@@ -10,7 +10,7 @@
 
 typedef void link_receiver(void *context, struct packet *packet);
 
-struct link {
+struct wire {
     struct scheduler *scheduler;
     struct timer timer;
     uint32_t megabits_per_second;
@@ -22,8 +22,8 @@ struct link {
 };
 
 /* The caller fills in the scheduler, rate, delay and receiver first. */
-bool link_start(struct link *link);
+bool link_start(struct wire *link);
 
-void link_send(struct link *link, struct packet *packet);
+void link_send(struct wire *link, struct packet *packet);
 
 #endif

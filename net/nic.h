@@ -10,19 +10,10 @@
 #define NET_NIC_H
 
 #include "core/runtime.h"
+#include "net/config.h"
+#include "net/counters.h"
 #include "net/link.h"
 #include "net/packet.h"
-
-struct nic_config {
-    uint32_t mtu;        /* payload bytes in a packet: a power of two from 256 to 4096 */
-    uint32_t window;     /* packets */
-    uint32_t send_bytes; /* what the send queue holds */
-};
-
-struct packet_counts {
-    uint64_t data;
-    uint64_t ack;
-};
 
 struct queue_pair {
     uint32_t next_psn;
@@ -39,7 +30,7 @@ struct nic_listener {
 struct nic {
     struct runtime *runtime;
     struct pool *packet_pool;
-    struct link *uplink;
+    struct wire *uplink;
     struct nic_listener *listener;
     struct nic_config config;
     uint32_t node;

@@ -10,10 +10,23 @@
 #include "core/util.h"
 #include "traces/event.h"
 
+/* Traces store these numbers. */
 enum verb {
     VERB_SEND,
     VERB_WRITE,
     VERB_ACK,
+    VERB_NAK,       /* a gap: its number is the one that is expected */
+    VERB_NOT_READY, /* an RNR NAK: its number is that of the packet that was refused */
+    VERB_CNP,
+    VERB_PAUSE, /* these two are PFC frames, which cross one link and have no other field */
+    VERB_RESUME,
+};
+
+/* The bits in the IP header. */
+enum ecn {
+    ECN_OFF = 0,
+    ECN_CAPABLE = 2,
+    ECN_MARKED = 3,
 };
 
 enum {
@@ -26,8 +39,9 @@ struct fragment {
     uint32_t peer; /* the node at the other end, seen from whoever holds the fragment */
     bool first;
     bool last;
-    bool to_host;     /* WRITE: the target is in host memory */
-    uint64_t address; /* WRITE: where this fragment's first byte goes */
+    bool to_host;         /* WRITE: the target is in host memory */
+    uint64_t address;     /* WRITE: where this fragment's first byte goes */
+    uint32_t write_bytes; /* the first of a WRITE: the length of the whole message */
     event_id message;
     struct payload payload;
 };
@@ -37,6 +51,11 @@ struct packet {
     uint32_t source;
     uint32_t destination;
     uint32_t psn;
+    uint32_t msn; /* an ACK or NAK: how many whole messages the card has taken, modulo 2^24 */
+    enum ecn ecn;
+    uint8_t hop;     /* how many links it has crossed before the one that it is on */
+    bool is_damaged; /* a bit has flipped since it was sent with `icrc` */
+    uint32_t icrc;
     picoseconds posted;  /* when its sender's card gave it to the NIC */
     picoseconds arrival; /* at the end of the link that it is on, or was on last */
     event_id event;
@@ -78,16 +97,26 @@ static inline uint64_t packet_wire_bytes(const struct packet *packet)
         ICRC = 4,
         RDMA_TARGET = 16,
         ACKNOWLEDGE = 4,
+        CNP_PADDING = 16,
+        PAUSE_FRAME = 64,
     };
     const struct fragment *const fragment = &packet->fragment;
-    uint64_t bytes = PREAMBLE_AND_GAP + ETHERNET + IPV4_AND_UDP + BASE_TRANSPORT + ICRC;
+    const uint64_t headers = PREAMBLE_AND_GAP + ETHERNET + IPV4_AND_UDP + BASE_TRANSPORT + ICRC;
+    const uint64_t padded = round_up(fragment->payload.bytes, 4);
 
-    if (fragment->verb == VERB_ACK) {
-        bytes += ACKNOWLEDGE;
-    } else if (fragment->verb == VERB_WRITE && fragment->first) {
-        bytes += RDMA_TARGET;
+    switch (fragment->verb) {
+    case VERB_SEND:
+        return headers + padded;
+    case VERB_WRITE:
+        return headers + (fragment->first ? RDMA_TARGET : 0) + padded;
+    case VERB_CNP:
+        return headers + CNP_PADDING;
+    case VERB_PAUSE:
+    case VERB_RESUME:
+        return PREAMBLE_AND_GAP + PAUSE_FRAME;
+    default:
+        return headers + ACKNOWLEDGE;
     }
-    return bytes + round_up(fragment->payload.bytes, 4);
 }
 
 #endif

@@ -3,8 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libboost-context-dev libxxhash-dev libyajl-dev
-    libyaml-dev libzmq3-dev libzstd-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libboost-context-dev libdeflate-dev libpcap-dev
+    libxxhash-dev libyajl-dev libyaml-dev libzmq3-dev libzstd-dev)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then
