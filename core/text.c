@@ -71,6 +71,55 @@ bool parse_size(const char *text, uint64_t *number)
            !__builtin_mul_overflow(*number, KIB << 10 * (unit - units), number);
 }
 
+bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time)
+{
+    const double period = (double)cycle_period;
+    const struct {
+        const char *name;
+        double picoseconds;
+    } units[] = {
+        {"ps", 1},   {"ns", 1e3}, {"us", 1e6},        {"\u00B5s", 1e6},
+        {"ms", 1e9}, {"s", 1e12}, {"cycles", period}, {"cycle", period},
+    };
+    char *end = NULL;
+
+    if (!isdigit((unsigned char)*text)) {
+        return false;
+    }
+    const double amount = strtod(text, &end);
+    const char *const unit = end + strspn(end, " ");
+
+    for (size_t index = 0; index < ARRAY_LENGTH(units); index++) {
+        const double exact = amount * units[index].picoseconds;
+
+        if (strcmp(unit, units[index].name) == 0 && units[index].picoseconds > 0 &&
+            exact <= MOST_TYPED_SECONDS * 1e12) {
+            *time = (picoseconds)llround(exact);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct short_text time_text(picoseconds time)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    struct short_text result;
+    uint64_t amount = time / PS_PER_NS;
+    size_t unit = 0;
+
+    if (time % PS_PER_NS != 0) {
+        snprintf(result.text, sizeof result.text, "%" PRIu64 ".%03" PRIu64 "ns", amount,
+                 time % PS_PER_NS);
+        return result;
+    }
+    for (; amount > 0 && amount % 1000 == 0 && unit + 1 < ARRAY_LENGTH(units); unit++) {
+        amount /= 1000;
+    }
+    snprintf(result.text, sizeof result.text, "%" PRIu64 "%s", amount, units[unit]);
+    return result;
+}
+
 size_t edit_distance(const char *typed, size_t typed_length, const char *name)
 {
     const size_t length = strlen(name);

@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/time.h"
+
+enum {
+    MOST_TYPED_SECONDS = 10 /* so that a million such times fit in 64 bits of picoseconds */
+};
+
 /* Returned by value, so that `grouped(n).text` can be an argument of printf. */
 struct short_text {
     char text[32];
@@ -28,6 +34,12 @@ static inline const char *plural(uint64_t count)
 
 /* Reads a whole number that may end in K, M or G, as powers of 1024. */
 bool parse_size(const char *text, uint64_t *number);
+
+/* Reads a time with its unit, as in "1.5us". Cycles are a unit unless their period is 0. */
+bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time);
+
+/* What parse_time reads back to the picosecond. */
+struct short_text time_text(picoseconds time);
 
 /* How many characters must be added, dropped or replaced to turn what was typed into the name. */
 size_t edit_distance(const char *typed, size_t typed_length, const char *name);

@@ -3,6 +3,9 @@
  *
  * Nodes are the cards, by rank, and then the switches. A card has one link, and link N is that of
  * card N, with the card as its first end. Each link has two ports, one for each direction.
+ *
+ * Two cards may also be cabled back to back, with no switch. That cable is listed twice, once for
+ * each card, and only ports 0 and 2 carry anything.
  */
 #ifndef NET_TOPOLOGY_H
 #define NET_TOPOLOGY_H
@@ -13,6 +16,10 @@
 enum {
     NODE_NAME_BYTES = 32, /* with the final zero */
     MOST_HOPS = 64,       /* links on a route */
+    MOST_SWITCHES = 4096,
+    MOST_LINKS = 65536,
+    LEAST_RADIX = 4,
+    MOST_RADIX = 64,
 };
 
 #define NO_NODE UINT32_MAX
@@ -29,10 +36,16 @@ enum topology_kind {
     TOPOLOGY_GRAPH,
 };
 
+/* By enum topology_kind, and then NULL. */
+extern const char *const topology_names[];
+
 /* A user's own topology: links between named nodes. */
 struct graph;
 
-/* A number that is 0 is chosen to fit the ranks. */
+/*
+ * A number that is 0 is chosen to fit the ranks. Without an oversubscription, links to the spines
+ * have the cards' rate.
+ */
 struct topology_config {
     enum topology_kind kind;
     uint32_t radix;            /* fat tree: the ports of a switch */
@@ -84,6 +97,17 @@ static inline uint32_t port_receiver(const struct topology *topology, uint32_t p
     return port_sender(topology, port_opposite(port));
 }
 
+static inline bool topology_is_back_to_back(const struct topology *topology)
+{
+    return topology->node_count == topology->ranks;
+}
+
+/* The port that carries what goes the other way on the same cable, back to back too. */
+static inline uint32_t port_back(const struct topology *topology, uint32_t port)
+{
+    return topology_is_back_to_back(topology) ? port ^ 2 : port_opposite(port);
+}
+
 /* The port by which a card sends. */
 static inline uint32_t port_of_card(uint32_t rank)
 {
@@ -91,13 +115,16 @@ static inline uint32_t port_of_card(uint32_t rank)
 }
 
 /*
- * The ports from one card to another, or to itself by way of its switch. Returns how many. Where
+ * The ports from one card to another, or to itself by way of its neighbour. Returns how many. Where
  * several ways are as short, each switch picks by a hash of the two cards, itself and the salt.
  */
 uint32_t topology_route(const struct topology *topology, uint32_t source, uint32_t destination,
                         uint32_t ports[MOST_HOPS]);
 
-/* The port from the node with one name to that with the other, or NO_PORT with an error. */
+/*
+ * The port from the node with one name to that with the other, or NO_PORT with an error. Of
+ * parallel links, it is on the first.
+ */
 uint32_t topology_find_port(const struct topology *topology, const char *sender,
                             const char *receiver, struct error *error);
 

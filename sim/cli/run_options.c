@@ -55,7 +55,7 @@ static const char *const OPTIONS_OF_ONE_OPERATION[] = {
     "output-rank",
 };
 
-static const char *const topology_names[] = {"star", NULL};
+static const char *const shape_names[] = {"star", NULL};
 
 /* As typed. A setting of 0 has not been given. */
 struct values {
@@ -134,7 +134,7 @@ static enum parse_result read_values(struct values *values)
         fail_on_findings_option(&values->errata),
         profile_option(&values->timing),
         set_option(&values->timing),
-        choice_option("topology", "the shape of the network", &values->topology, topology_names),
+        choice_option("topology", "the shape of the network", &values->topology, shape_names),
         ENGINE_OPTIONS(&values->engines),
         flag_option("no-payload", "skip the bytes and their check, and keep the timing",
                     &values->no_payload),

@@ -1,6 +1,5 @@
 #include "sim/scenario/field.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -12,8 +11,7 @@
 #include "model/card.h"
 
 enum {
-    MOST_SECONDS = 10, /* so that all of a scenario's steps fit in 64 bits of picoseconds */
-    LIKELY_TYPO = 2,   /* an edit distance */
+    LIKELY_TYPO = 2 /* an edit distance */
 };
 
 /* Empty unless it is a scalar. */
@@ -265,34 +263,12 @@ bool field_tag(struct field field, uint32_t *tag)
 
 bool field_time(struct field field, picoseconds *time)
 {
-    const double period = (double)card_default_config().timing.clock_period;
-    const struct {
-        const char *name;
-        double picoseconds;
-    } units[] = {
-        {"ns", 1e3}, {"us", 1e6},        {"\u00B5s", 1e6},  {"ms", 1e9},
-        {"s", 1e12}, {"cycles", period}, {"cycle", period},
-    };
-    char *end = NULL;
     struct error wanted;
 
-    if (!field.node) {
+    if (!field.node || parse_time(text_of(field), card_default_timing().clock_period, time)) {
         return true;
     }
-    const char *const text = text_of(field);
-    const double amount = strtod(text, &end);
-
-    for (size_t index = 0; index < ARRAY_LENGTH(units); index++) {
-        const double exact = amount * units[index].picoseconds;
-
-        if (isdigit((unsigned char)*text) &&
-            strcmp(end + strspn(end, " "), units[index].name) == 0 &&
-            exact <= MOST_SECONDS * 1e12) {
-            *time = (picoseconds)llround(exact);
-            return true;
-        }
-    }
     error_set(&wanted, "a time of up to %d s with its unit (ns, us, ms, s or cycles), as in 5us",
-              MOST_SECONDS);
+              MOST_TYPED_SECONDS);
     return field_refuse(field, wanted.text);
 }

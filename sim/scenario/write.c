@@ -21,18 +21,7 @@ static void write_size(struct emitter *emitter, const char *key, uint64_t size)
 
 static void write_time(struct emitter *emitter, const char *key, picoseconds time)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    uint64_t amount = time / PS_PER_NS;
-    size_t unit = 0;
-
-    if (time % PS_PER_NS != 0) {
-        emit_pair(emitter, key, "%" PRIu64 ".%03" PRIu64 "ns", amount, time % PS_PER_NS);
-        return;
-    }
-    for (; amount > 0 && amount % 1000 == 0 && unit + 1 < ARRAY_LENGTH(units); unit++) {
-        amount /= 1000;
-    }
-    emit_pair(emitter, key, "%" PRIu64 "%s", amount, units[unit]);
+    emit_pair(emitter, key, "%s", time_text(time).text);
 }
 
 static void write_ranks(struct emitter *emitter, const char *key, const struct rank_list *list)
