@@ -69,6 +69,23 @@ uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, ui
     return block->data;
 }
 
+struct payload payload_share(struct payload_pools *pools, const struct payload *payload)
+{
+    struct payload shared = {0};
+
+    for (const struct slice *slice = payload->first; slice; slice = slice->next) {
+        struct slice *const copy = pool_take(&pools->slices);
+
+        *copy = *slice;
+        copy->next = NULL;
+        if (copy->block) {
+            copy->block->slices++;
+        }
+        payload_append(&shared, (struct payload){copy, copy, copy->bytes});
+    }
+    return shared;
+}
+
 /* Leaves `bytes` bytes in the slice, and the rest in a new one behind it. */
 static void split(struct payload_pools *pools, struct slice *slice, uint32_t bytes)
 {

@@ -48,6 +48,9 @@ void payload_extend_blank(struct payload_pools *pools, struct payload *payload, 
 
 void payload_append(struct payload *payload, struct payload tail);
 
+/* Another payload of the same blocks. Neither owner may then change the bytes. */
+struct payload payload_share(struct payload_pools *pools, const struct payload *payload);
+
 /* Cuts off the first `bytes` bytes, and returns them. */
 struct payload payload_take(struct payload_pools *pools, struct payload *payload, uint64_t bytes);
 

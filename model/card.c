@@ -40,6 +40,21 @@ static bool create_queues(struct ports *ports)
            fifo_init(&ports->notifications, sizeof(struct notification), MESSAGE_DEPTH);
 }
 
+static struct card *card_of(struct nic_listener *listener)
+{
+    return CONTAINER_OF(listener, struct card, ports.network.listener);
+}
+
+static bool is_at_work(struct nic_listener *listener)
+{
+    return controllers_are_busy(&card_of(listener)->controllers);
+}
+
+static void report_giving_up(struct nic_listener *listener, event_id packet, const char *why)
+{
+    ports_alert(&card_of(listener)->ports, MONITOR_GAVE_UP, packet, "%s", why);
+}
+
 static bool connect_ports(struct ports *ports, const struct card_config *config,
                           const struct card_slot *slot)
 {
@@ -67,6 +82,8 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
         .input = {.pools = pools, .capacity = STREAM_UNBOUNDED},
     };
     network_port_init(&ports->network, slot->nic, &ports->clock);
+    ports->network.listener.is_at_work = is_at_work;
+    ports->network.listener.gave_up = report_giving_up;
     if (!clock_init(&ports->clock, &slot->runtime->scheduler, config->timing.clock_period)) {
         return false;
     }
@@ -179,6 +196,7 @@ void card_reprogram(struct card *card)
     card->firmware->restart(card->firmware);
     network_port_drop_earlier(&ports->network);
     network_port_release(&ports->network);
+    nic_reconnect(ports->network.nic);
     stream_clear(&ports->kernel.input);
     memory_clear(&ports->memories.host.contents);
     memory_clear(&ports->memories.card.contents);

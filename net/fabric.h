@@ -66,4 +66,7 @@ enum trouble_kind fabric_trouble(const struct fabric *fabric, struct error *desc
 /* Describes all of them, in indented lines. */
 void fabric_explain_troubles(const struct fabric *fabric, FILE *out);
 
+/* For a new run. A dead queue pair is a trouble again once it is given work. */
+void fabric_forget_troubles(struct fabric *fabric);
+
 #endif

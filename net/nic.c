@@ -3,79 +3,177 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "net/frame.h"
+#include "net/state.h"
+#include "net/trouble.h"
 #include "traces/tracer.h"
 
-static uint32_t psn_after(uint32_t psn)
+event_id nic_emit(struct nic *nic, struct packet *packet, event_id cause)
 {
-    return (psn + 1) & PSN_MASK;
-}
-
-static bool can_send_next(const struct nic *nic)
-{
-    if (!nic->unsent.first) {
-        return false;
-    }
-    const struct queue_pair *const pair = &nic->queue_pairs[nic->unsent.first->destination];
-
-    return ((pair->next_psn - pair->unacknowledged_psn) & PSN_MASK) < nic->config.window;
-}
-
-static void put_on_link(struct nic *nic, struct packet *packet, event_id cause)
-{
-    packet->event =
+    const event_id event =
         TRACE(nic->runtime, TRACE_PACKET, nic->node, cause, packet, packet->fragment.verb,
-              packet->destination, packet->psn, packet->fragment.payload.bytes);
-    link_send(nic->uplink, packet);
+              packet->destination, packet->psn, packet->fragment.payload.bytes, packet->attempt);
+
+    packet->event = event;
+    if (nic->fabric->injector.is_active) {
+        injector_pick(&nic->fabric->injector, packet);
+    }
+    port_send(nic->uplink, packet);
+    return event;
 }
 
-static void send_next(struct nic *nic)
+void nic_list_resender(struct nic *nic, struct queue_pair *pair)
 {
-    struct packet *const packet = packet_queue_pop(&nic->unsent);
-    struct queue_pair *const pair = &nic->queue_pairs[packet->destination];
+    struct queue_pair **end = &nic->resenders;
 
-    packet->psn = pair->next_psn;
-    pair->next_psn = psn_after(pair->next_psn);
-    nic->unsent_bytes -= packet->fragment.payload.bytes;
-    nic->counts.data++;
-    put_on_link(nic, packet, packet->fragment.message);
-}
-
-/* Data goes only to a free link, so an acknowledgement waits for one data packet at most. */
-static void transmit(struct nic *nic)
-{
-    struct scheduler *const scheduler = &nic->runtime->scheduler;
-
-    if (nic->timer_is_set) {
+    if (pair->requester.is_listed) {
         return;
     }
-    if (can_send_next(nic) && nic->uplink->free_at <= scheduler->now) {
-        send_next(nic);
-        nic->listener->room_freed(nic->listener);
+    while (*end) {
+        end = &(*end)->requester.next_resender;
     }
-    if (can_send_next(nic)) {
-        nic->timer_is_set = true;
-        scheduler_set(scheduler, &nic->timer, nic->uplink->free_at);
+    *end = pair;
+    pair->requester.next_resender = NULL;
+    pair->requester.is_listed = true;
+}
+
+static struct packet *take_unsent(struct nic *nic)
+{
+    nic->unsent_bytes -= nic->unsent.first->fragment.payload.bytes;
+    return packet_queue_pop(&nic->unsent);
+}
+
+static void flush_dead_work(struct nic *nic)
+{
+    while (nic->unsent.first && nic->unsent.first->pair->requester.state == REQUESTER_DEAD) {
+        trouble_note_use(nic->unsent.first->pair);
+        fabric_free_packet(nic->fabric, take_unsent(nic));
+        nic->listener->room_freed(nic->listener);
     }
 }
 
-static void link_became_free(struct timer *timer)
+struct turn {
+    picoseconds at;
+    struct queue_pair *resender; /* NULL for a new packet */
+};
+
+/* Data goes only to a free link, so an answer waits for one data packet at most. */
+static struct turn next_turn(struct nic *nic)
+{
+    const struct port *const uplink = nic->uplink;
+    const picoseconds link_is_free =
+        port_is_paused(uplink) ? NEVER : max64(uplink->free_at, fabric_now(nic->fabric));
+    struct turn turn = {.at = NEVER};
+
+    for (struct queue_pair **place = &nic->resenders; *place;) {
+        struct requester *const requester = &(*place)->requester;
+        const picoseconds at = max64(requester_ready_at(*place, false), link_is_free);
+
+        if (at < turn.at) {
+            turn = (struct turn){at, *place};
+        }
+        requester->is_listed = requester->resend != NULL;
+        if (requester->is_listed) {
+            place = &requester->next_resender;
+        } else {
+            *place = requester->next_resender;
+        }
+    }
+    if (nic->has_dead_pair) {
+        flush_dead_work(nic);
+    }
+    const picoseconds at =
+        nic->unsent.first ? max64(requester_ready_at(nic->unsent.first->pair, true), link_is_free)
+                          : NEVER;
+
+    return at < turn.at ? (struct turn){.at = at} : turn;
+}
+
+void nic_transmit(struct nic *nic)
+{
+    const picoseconds now = fabric_now(nic->fabric);
+
+    if (nic->timer_due <= max64(now, nic->uplink->free_at)) {
+        return;
+    }
+    struct turn turn = next_turn(nic);
+
+    if (turn.at == now) {
+        if (turn.resender) {
+            requester_resend(turn.resender);
+        } else {
+            struct packet *const packet = take_unsent(nic);
+
+            requester_send(packet->pair, packet);
+            nic->listener->room_freed(nic->listener);
+        }
+        turn = next_turn(nic);
+    }
+    if (turn.at != nic->timer_due) {
+        nic->timer_due = turn.at;
+        scheduler_set(&nic->runtime->scheduler, &nic->timer, turn.at);
+    }
+}
+
+static void take_turn(struct timer *timer)
 {
     struct nic *const nic = CONTAINER_OF(timer, struct nic, timer);
 
-    nic->timer_is_set = false;
-    transmit(nic);
+    nic->timer_due = NEVER;
+    nic_transmit(nic);
 }
 
 bool nic_start(struct nic *nic)
 {
-    nic->queue_pairs = calloc(nic->nodes, sizeof *nic->queue_pairs);
-    return nic->queue_pairs &&
-           scheduler_add(&nic->runtime->scheduler, &nic->timer, link_became_free);
+    nic->timer_due = NEVER;
+    nic->pairs = calloc(nic->nodes, sizeof(struct queue_pair *));
+    return nic->pairs && scheduler_add(&nic->runtime->scheduler, &nic->timer, take_turn);
 }
 
 void nic_destroy(struct nic *nic)
 {
-    free(nic->queue_pairs);
+    free(nic->pairs);
+}
+
+/* Returns NULL when out of memory. */
+static struct queue_pair *pair_to(struct nic *nic, uint32_t peer)
+{
+    struct fabric *const fabric = nic->fabric;
+
+    if (nic->pairs[peer]) {
+        return nic->pairs[peer];
+    }
+    struct queue_pair *const pair = queue_pair_create(nic, &fabric->nics[peer]);
+
+    if (!pair || !ARRAY_ADD(&fabric->pairs, pair)) {
+        free(pair);
+        return NULL;
+    }
+    nic->pairs[peer] = pair;
+    return pair;
+}
+
+static struct packet *cut_packet(struct nic *nic, struct queue_pair *pair, struct fragment *rest)
+{
+    struct packet *const packet = pool_take(&nic->fabric->packets);
+    const uint32_t bytes = clip(rest->payload.bytes, nic->config.mtu);
+
+    *packet = (struct packet){
+        .pair = pair,
+        .source = nic->node,
+        .destination = rest->peer,
+        .ecn = fabric_uses(nic->fabric, CONGESTION_ECN) ? ECN_CAPABLE : ECN_OFF,
+        .offset = rest->first ? 0 : nic->posted_bytes,
+        .posted = fabric_now(nic->fabric),
+        .fragment = *rest,
+    };
+    packet->fragment.peer = nic->node;
+    packet->fragment.payload = payload_take(&nic->runtime->payloads, &rest->payload, bytes);
+    packet->fragment.last = rest->last && rest->payload.bytes == 0;
+    nic->posted_bytes = packet->offset + bytes;
+    rest->first = false;
+    rest->address += bytes;
+    return packet;
 }
 
 void nic_post(struct nic *nic, const struct fragment *fragment)
@@ -83,23 +181,17 @@ void nic_post(struct nic *nic, const struct fragment *fragment)
     struct fragment rest = *fragment;
 
     assert(rest.peer < nic->nodes);
+    struct queue_pair *const pair = pair_to(nic, rest.peer);
+
+    if (!pair) {
+        nic->runtime->out_of_memory = true;
+        return;
+    }
     nic->unsent_bytes += rest.payload.bytes;
     do {
-        struct packet *const packet = pool_take(nic->packet_pool);
-        const uint32_t bytes = clip(rest.payload.bytes, nic->config.mtu);
-
-        packet->source = nic->node;
-        packet->destination = rest.peer;
-        packet->posted = nic->runtime->scheduler.now;
-        packet->fragment = rest;
-        packet->fragment.peer = nic->node;
-        packet->fragment.payload = payload_take(&nic->runtime->payloads, &rest.payload, bytes);
-        packet->fragment.last = rest.last && rest.payload.bytes == 0;
-        packet_queue_push(&nic->unsent, packet);
-        rest.first = false;
-        rest.address += bytes;
+        packet_queue_push(&nic->unsent, cut_packet(nic, pair, &rest));
     } while (rest.payload.bytes > 0);
-    transmit(nic);
+    nic_transmit(nic);
 }
 
 struct fragment nic_take(struct nic *nic)
@@ -107,28 +199,63 @@ struct fragment nic_take(struct nic *nic)
     struct packet *const packet = packet_queue_pop(&nic->received);
     const struct fragment fragment = packet->fragment;
 
-    /* The packet goes back as its own acknowledgement, with the same number. */
-    packet->destination = packet->source;
-    packet->source = nic->node;
-    packet->fragment = (struct fragment){.verb = VERB_ACK};
-    nic->counts.ack++;
-    put_on_link(nic, packet, packet->event);
+    nic->received_bytes -= fragment.payload.bytes;
+    responder_acknowledge(packet->pair, packet);
+    for (; nic->parked; nic->parked = nic->parked->requester.next_parked) {
+        requester_unpark(nic->parked);
+    }
     return fragment;
 }
 
-void nic_receive(void *context, struct packet *packet)
+bool nic_has_heard_from(const struct nic *nic, uint32_t node)
 {
-    struct nic *const nic = context;
-    struct queue_pair *const pair = &nic->queue_pairs[packet->source];
+    const struct queue_pair *const pair = nic->fabric->nics[node].pairs[nic->node];
 
-    if (packet->fragment.verb == VERB_ACK) {
-        pair->unacknowledged_psn = psn_after(packet->psn);
-        pool_give(nic->packet_pool, packet);
-        transmit(nic);
-        return;
+    return pair && pair->counters.delivered_bytes > 0;
+}
+
+void nic_reconnect(struct nic *nic)
+{
+    for (size_t index = 0; index < nic->fabric->pairs.count; index++) {
+        struct queue_pair *const pair = nic->fabric->pairs.items[index];
+
+        if (pair->counters.has_given_up && pair->requester.state != REQUESTER_PARKED &&
+            (pair->sender == nic || pair->receiver == nic)) {
+            requester_reconnect(pair);
+            nic_transmit(pair->sender);
+        }
     }
-    assert(packet->psn == pair->expected_psn && "the fabric loses and reorders nothing");
-    pair->expected_psn = psn_after(pair->expected_psn);
-    packet_queue_push(&nic->received, packet);
-    nic->listener->packet_arrived(nic->listener);
+}
+
+static bool has_bad_icrc(const struct nic *nic, const struct packet *packet)
+{
+    return packet->is_damaged && nic->fabric->rules.checks_icrc &&
+           frame_icrc(packet, &nic->config) != packet->icrc;
+}
+
+/* A real queue pair serves both directions, so one that has died hears nothing more. */
+static bool is_deaf_to(const struct nic *nic, uint32_t peer)
+{
+    return nic->has_dead_pair && nic->pairs[peer] &&
+           nic->pairs[peer]->requester.state == REQUESTER_DEAD;
+}
+
+void nic_receive(struct nic *nic, struct packet *packet)
+{
+    struct queue_pair *const pair = packet->pair;
+
+    if (has_bad_icrc(nic, packet)) {
+        pair->counters.bad_icrcs++;
+        fabric_drop(nic->downlink, packet, MISHAP_BAD_ICRC);
+    } else if (is_deaf_to(nic, packet->source)) {
+        fabric_drop(nic->downlink, packet, MISHAP_DEAD_END);
+    } else if (!packet_is_data(packet)) {
+        requester_take_answer(pair, packet);
+        pool_give(&nic->fabric->packets, packet);
+        nic_transmit(nic);
+    } else if (responder_accept(pair, packet)) {
+        nic->received_bytes += packet->fragment.payload.bytes;
+        packet_queue_push(&nic->received, packet);
+        nic->listener->packet_arrived(nic->listener);
+    }
 }

@@ -46,8 +46,20 @@ struct fragment {
     struct payload payload;
 };
 
+struct queue_pair;
+
+/* What the faults have in store for a packet. */
+struct packet_fate {
+    uint64_t script_marks;   /* a bit for each scripted fault that has picked it */
+    uint64_t serial;         /* among the packets of its class between its two cards */
+    picoseconds held_back;   /* on its last link, with all that follows it */
+    picoseconds left_behind; /* likewise, but alone */
+    bool is_copy;
+};
+
 struct packet {
     struct packet *next;
+    struct queue_pair *pair; /* whose data it is, or answers */
     uint32_t source;
     uint32_t destination;
     uint32_t psn;
@@ -56,11 +68,46 @@ struct packet {
     uint8_t hop;     /* how many links it has crossed before the one that it is on */
     bool is_damaged; /* a bit has flipped since it was sent with `icrc` */
     uint32_t icrc;
+    uint32_t attempt;    /* how often it has been sent before */
+    uint32_t offset;     /* of its payload within its message */
     picoseconds posted;  /* when its sender's card gave it to the NIC */
     picoseconds arrival; /* at the end of the link that it is on, or was on last */
     event_id event;
     struct fragment fragment;
+    struct packet_fate fate;
 };
+
+static inline bool packet_is_data(const struct packet *packet)
+{
+    return packet->fragment.verb <= VERB_WRITE;
+}
+
+static inline bool packet_is_pfc(const struct packet *packet)
+{
+    return packet->fragment.verb >= VERB_PAUSE;
+}
+
+static inline uint32_t psn_plus(uint32_t psn, uint32_t steps)
+{
+    return (psn + steps) & PSN_MASK;
+}
+
+static inline uint32_t psn_before(uint32_t psn)
+{
+    return (psn - 1) & PSN_MASK;
+}
+
+/* How many steps lead forward from one number to the other. */
+static inline uint32_t psn_distance(uint32_t from, uint32_t to)
+{
+    return (to - from) & PSN_MASK;
+}
+
+/* Half of all numbers lie behind any one. */
+static inline bool psn_is_behind(uint32_t psn, uint32_t other)
+{
+    return psn_distance(other, psn) > PSN_MASK / 2;
+}
 
 struct packet_queue {
     struct packet *first;

@@ -15,11 +15,46 @@ struct cluster_config cluster_default_config(uint32_t ranks)
     };
 }
 
+static void slow_memory(struct memory_timing *memory, uint32_t factor)
+{
+    memory->latency_cycles *= factor;
+    memory->bytes_per_cycle = max32(memory->bytes_per_cycle / factor, 1);
+}
+
+static void slow_card(struct card_timing *timing, uint32_t factor)
+{
+    struct firmware_timing *const firmware = &timing->firmware;
+
+    slow_memory(&timing->host_memory, factor);
+    slow_memory(&timing->card_memory, factor);
+    firmware->start_call *= factor;
+    firmware->end_call *= factor;
+    firmware->enable_packets *= factor;
+    firmware->issue_move *= factor;
+    firmware->offer_address *= factor;
+    firmware->take_notification *= factor;
+}
+
+/* Of several faults that slow one rank, the worst counts. */
+static uint32_t slowness_of(const struct fault_config *faults, uint32_t rank)
+{
+    uint32_t factor = 1;
+
+    for (const struct fault *fault = faults->script; fault < faults->script + faults->count;
+         fault++) {
+        if (fault->action == FAULT_SLOW_RANK && (fault->from == rank || fault->from == ANY_RANK)) {
+            factor = max32(factor, fault->factor);
+        }
+    }
+    return factor;
+}
+
 static struct card_config card_config_of(const struct cluster_config *config, uint32_t rank)
 {
     const struct engine_setup *const setup = engines_setup(config->engines, rank);
     struct card_config card = config->card;
 
+    slow_card(&card.timing, slowness_of(&config->fabric.faults, rank));
     if (setup->kind != ENGINE_MODEL) {
         card.create_dataplane = engine_create;
         card.dataplane_options = setup;

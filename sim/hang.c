@@ -287,6 +287,7 @@ void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out)
     uint32_t idle = 0;
     uint32_t hidden = 0;
 
+    fabric_explain_troubles(cluster->fabric, out);
     for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
         if (is_busy(cluster->cards[rank])) {
             const bool is_shown =

@@ -5,15 +5,15 @@
 #include "core/registers.h"
 #include "core/text.h"
 #include "core/util.h"
+#include "traces/packet_words.h"
 #include "traces/state.h"
 
-/* The types of a message, and the verbs of a packet, as event.h numbers them. */
+/* The types of a message, as event.h numbers them. */
 enum {
     EAGER,
     WRITE,
     ADDRESS,
     DONE,
-    ACKNOWLEDGE = 2,
 };
 
 #define NAME_IN(names, number) ((number) < ARRAY_LENGTH(names) ? (names)[number] : "unknown")
@@ -262,18 +262,6 @@ static void add_message(struct description *line, const char *way,
     }
 }
 
-static void add_packet(struct description *line, const struct trace_packet *packet)
-{
-    static const char *const verbs[] = {"send", "write", [ACKNOWLEDGE] = "acknowledgement"};
-
-    line_add(line, "%s to rank %" PRIu64 ", packet number %" PRIu64, NAME_IN(verbs, packet->verb),
-             packet->peer, packet->psn);
-    if (packet->verb != ACKNOWLEDGE) {
-        line_add(line, ", ");
-        line_add_count(line, packet->bytes, "byte");
-    }
-}
-
 static void add_sequence(struct description *line, const struct trace_sequence *sequence)
 {
     line_add(line, "%s sequence number for rank %" PRIu64 " becomes %" PRIu64,
@@ -401,7 +389,10 @@ static void add_event(struct description *line, const struct trace_event *event)
         add_message(line, event->kind == TRACE_MESSAGE ? "to" : "from", &event->message);
         break;
     case TRACE_PACKET:
-        add_packet(line, &event->packet);
+        line_add_packet(line, &event->packet);
+        break;
+    case TRACE_FABRIC:
+        line_add_mishap(line, event);
         break;
     case TRACE_SEQUENCE:
         add_sequence(line, &event->sequence);

@@ -16,6 +16,7 @@ const char *const monitor_names[] = {
     [MONITOR_UNWRITTEN_READ] = "unwritten-read",
     [MONITOR_STRAY_WRITE] = "stray-write",
     [MONITOR_CALL_MISMATCH] = "call-mismatch",
+    [MONITOR_GAVE_UP] = "gave-up",
     [MONITOR_COUNT] = NULL,
 };
 
@@ -44,12 +45,13 @@ NAME_FIELDS(move, "count", "op0", "op0_address", "op0_size", "op1", "op1_address
             "result", "result_address", "result_size", "alu", "source", "target");
 NAME_FIELDS(move_end, "status");
 NAME_FIELDS(message, "type", "peer", "count", "tag", "sequence", "stream", "host", "address");
-NAME_FIELDS(packet, "verb", "peer", "psn", "bytes");
+NAME_FIELDS(packet, "verb", "peer", "psn", "bytes", "attempt");
 NAME_FIELDS(sequence, "offset", "peer", "is_outbound", "value", "buffer");
 NAME_FIELDS(rx_fill, "buffer", "status", "tag", "length", "source", "sequence");
 NAME_FIELDS(rx_status, "buffer", "status");
 NAME_FIELDS(stream_out, "stream", "bytes", "hash");
 NAME_FIELDS(finding, "monitor");
+NAME_FIELDS(fabric, "mishap", "verb", "peer", "psn", "amount", "message");
 
 #define FIELDS(type) .fields = type##_fields, .field_count = ARRAY_LENGTH(type##_fields)
 #define REQUEST      .is_request = true
@@ -91,4 +93,5 @@ const struct trace_schema trace_schemas[TRACE_KIND_COUNT] = {
     [TRACE_STREAM_OUT] = {"stream-out", "stream", FIELDS(stream_out)},
     [TRACE_FINDING] = {"finding", "finding", FIELDS(finding), TRACE_TEXT},
     [TRACE_ERRATUM] = {"erratum", "finding", .data = TRACE_TEXT},
+    [TRACE_FABRIC] = {"fabric", "packet", FIELDS(fabric), TRACE_TEXT},
 };

@@ -64,6 +64,7 @@ enum trace_kind {
     TRACE_STREAM_OUT,
     TRACE_FINDING,
     TRACE_ERRATUM, /* the real design would fail here. Data: the erratum's name */
+    TRACE_FABRIC,
 
     TRACE_KIND_COUNT,
 };
@@ -236,12 +237,41 @@ struct trace_message {
     uint64_t address;
 };
 
-/* A packet leaves the NIC. Cause: its message, or for an acknowledgement the packet. */
+/* A packet leaves the NIC. Cause: its message, or for an answer the packet. */
 struct trace_packet {
-    uint64_t verb; /* 0 send, 1 write, 2 acknowledge */
+    uint64_t verb; /* 0 send, 1 write, 2 acknowledge, 3 NAK, 4 receiver not ready, 5 CNP */
     uint64_t peer;
     uint64_t psn;
     uint64_t bytes;
+    uint64_t attempt; /* how often it has been sent before */
+};
+
+enum mishap {
+    MISHAP_LOST,
+    MISHAP_DUPLICATED,
+    MISHAP_REORDERED, /* amount: how late it will come, in picoseconds */
+    MISHAP_DELAYED,   /* likewise */
+    MISHAP_CORRUPTED, /* amount: the bit, counted from the start of its message */
+    MISHAP_LINK_DOWN,
+    MISHAP_OVERFLOW, /* of a switch's buffer */
+    MISHAP_BAD_ICRC,
+    MISHAP_NO_ROOM,  /* in the NIC that it came to */
+    MISHAP_DEAD_END, /* the queue pair that it came to has given up */
+    MISHAP_MARKED,
+    MISHAP_PAUSES,  /* the link that it came by */
+    MISHAP_RESUMES, /* likewise, as it leaves the switch */
+    MISHAP_TIMEOUT, /* amount: the retries so far */
+    MISHAP_COUNT,
+};
+
+/* Something befalls a packet. Rank: its sender. Cause: the packet. Data: the link, as "s0:r1". */
+struct trace_fabric {
+    uint64_t mishap;
+    uint64_t verb;
+    uint64_t peer;
+    uint64_t psn;
+    uint64_t amount;
+    uint64_t message; /* the id of its event, for a packet that has data */
 };
 
 /* The card changes a sequence number. Cause: the message that it sent, or the move that received.
@@ -286,6 +316,7 @@ enum monitor {
     MONITOR_UNWRITTEN_READ,
     MONITOR_STRAY_WRITE,
     MONITOR_CALL_MISMATCH,
+    MONITOR_GAVE_UP, /* a queue pair has run out of retries */
     MONITOR_COUNT,
 };
 
@@ -331,6 +362,7 @@ struct trace_event {
         struct trace_rx_status rx_status;
         struct trace_stream_out stream_out;
         struct trace_finding finding;
+        struct trace_fabric fabric;
     };
 };
 

@@ -8,7 +8,7 @@
 #include "traces/varint.h"
 
 enum {
-    TRACE_VERSION = 1, /* raise it whenever a kind, a field or a type of block is added */
+    TRACE_VERSION = 2, /* raise it whenever a kind, a field or a type of block is added */
     TRACE_MAGIC_BYTES = 8,
     TRACE_PREAMBLE_BYTES = 20,
     TRACE_MAX_EXCHANGE_BYTES = 256 * KIB,

@@ -23,6 +23,7 @@ static bool begin_burst(struct packetizer *packetizer, const struct header *mess
         .last = data_bytes == unsent_bytes,
         .to_host = message->host,
         .address = message->address + (header_data_bytes(message) - unsent_bytes),
+        .write_bytes = header_data_bytes(message),
     };
     packetizer->busy_until = now + beats_in(bytes);
     if (header_bytes > 0) {

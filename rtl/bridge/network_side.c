@@ -48,6 +48,7 @@ bool network_side_post(struct bridge *bridge)
         .last = (burst->flags & BURST_LAST) != 0,
         .to_host = (burst->flags & BURST_HOST) != 0,
         .address = burst->address,
+        .write_bytes = (uint32_t)bridge->unsent_bytes + burst->bytes,
         .message = bridge->tx_event,
         .payload = sink_take(&bridge->tx, &bridge->ports->memories),
     };

@@ -59,6 +59,7 @@ struct outcome {
     picoseconds time; /* of the last call: from its first start to its last end */
     uint64_t digest;  /* of all results, and of when each call ended */
     struct packet_counts packets;
+    enum trouble_kind trouble; /* of the fabric; any makes the run fail */
     uint64_t written_bytes;
     struct traffic traffic;
 

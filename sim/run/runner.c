@@ -213,7 +213,22 @@ static struct packet_counts counted_since(struct packet_counts before, const str
     return (struct packet_counts){
         .data = now.data - before.data,
         .ack = now.ack - before.ack,
+        .dropped = now.dropped - before.dropped,
+        .resent = now.resent - before.resent,
+        .paused = now.paused - before.paused,
+        .marked = now.marked - before.marked,
+        .cnp = now.cnp - before.cnp,
     };
+}
+
+static void check_fabric(struct trial *trial)
+{
+    struct error description;
+
+    trial->outcome->trouble = fabric_trouble(trial->testbed->cluster->fabric, &description);
+    if (trial->outcome->trouble != TROUBLE_NONE) {
+        outcome_fail(trial->outcome, RUN_ERROR, "%s", description.text);
+    }
 }
 
 /* A halt outranks all else, since the hardware cannot be trusted. */
@@ -236,6 +251,7 @@ static void conclude(struct trial *trial)
     outcome->errata = testbed->errata;
     testbed->findings = (struct findings){0};
     testbed->errata = 0;
+    check_fabric(trial);
     if (outcome->findings.kept.count > 0 && !trial->job->tolerates_findings) {
         outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
     }
@@ -253,6 +269,7 @@ static void run_trial(struct trial *trial, uint32_t run)
     const struct packet_counts before = fabric_counts(cluster->fabric);
 
     match_parts(trial);
+    fabric_forget_troubles(cluster->fabric);
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
         access_begin_program(cluster, rank, (uint64_t)run + 1);
     }

@@ -47,7 +47,8 @@ static void start(struct rig *rig, uint32_t mtu)
     struct fabric_config config = fabric_default_config();
 
     config.nic.mtu = mtu;
-    *rig = (struct rig){.listener = {take_packets, take_packets}};
+    config.nic.first_psn = PSN_MASK;
+    *rig = (struct rig){.listener = {.packet_arrived = take_packets, .room_freed = take_packets}};
     assert_true(runtime_init(&rig->runtime));
     rig->fabric = fabric_create(&rig->runtime, &config, NODES);
     for (uint32_t node = 0; node < NODES; node++) {
@@ -96,8 +97,6 @@ static void a_write_is_cut_at_the_mtu_and_its_numbers_wrap(void **state)
 
     (void)state;
     start(&rig, 1024);
-    fabric_nic(rig.fabric, 1)->queue_pairs[0] = (struct queue_pair){PSN_MASK, PSN_MASK, 0};
-    fabric_nic(rig.fabric, 0)->queue_pairs[1].expected_psn = PSN_MASK;
     post(&rig, 1, VERB_WRITE, 2500);
     runtime_run(&rig.runtime, UINT64_MAX);
     assert_int_equal(rig.count, 3);
@@ -111,7 +110,6 @@ static void a_write_is_cut_at_the_mtu_and_its_numbers_wrap(void **state)
         assert_int_equal(arrival->fragment.payload.bytes, index == 2 ? 452 : 1024);
         assert_int_equal(arrival->first_byte, 4 * index);
     }
-    assert_int_equal(fabric_nic(rig.fabric, 1)->queue_pairs[0].unacknowledged_psn, 2);
     stop(&rig);
 }
 

@@ -317,6 +317,7 @@ static void put_event(struct timeline *timeline, const struct trace_event *event
     case TRACE_VERDICT:
     case TRACE_FINDING:
     case TRACE_ERRATUM:
+    case TRACE_FABRIC:
         put_instant(timeline, event);
         break;
     default:

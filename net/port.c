@@ -1,0 +1,200 @@
+#include "net/port.h"
+
+#include "net/injector.h"
+#include "net/state.h"
+
+#define PS_PER_BYTE_AT_ONE_MEGABIT UINT64_C(8000000)
+
+picoseconds port_sending_time(const struct port *port, uint64_t wire_bytes)
+{
+    return divide_up(wire_bytes * PS_PER_BYTE_AT_ONE_MEGABIT, port->megabits_per_second);
+}
+
+static void show(const struct port *port, enum passage passage, const struct packet *packet)
+{
+    for (struct fabric_watcher *watcher = port->fabric->watchers; watcher;
+         watcher = watcher->next) {
+        watcher->sees(watcher, port->index, passage, packet);
+    }
+}
+
+/* Only a fault makes one packet pass another. */
+static void put_on_link(struct port *port, struct packet *packet)
+{
+    if (!port->on_link.first || port->on_link.last->arrival <= packet->arrival) {
+        packet_queue_push(&port->on_link, packet);
+        return;
+    }
+    struct packet **place = &port->on_link.first;
+
+    while ((*place)->arrival <= packet->arrival) {
+        place = &(*place)->next;
+    }
+    packet->next = *place;
+    *place = packet;
+}
+
+/* A copy follows its original, and takes the link's time as well. */
+static void run_risks(struct port *port, struct packet *packet, picoseconds duration)
+{
+    const uint32_t survivors = injector_strike(port, packet);
+
+    if (survivors > 0) {
+        put_on_link(port, packet);
+    }
+    if (survivors > 1) {
+        struct packet *const copy = fabric_copy_packet(port->fabric, packet);
+
+        copy->fate.is_copy = true;
+        copy->arrival += duration;
+        port->free_at += duration;
+        port->counters.busy += duration;
+        put_on_link(port, copy);
+    }
+}
+
+static void launch(struct port *port, struct packet *packet)
+{
+    const uint64_t bytes = packet_wire_bytes(packet);
+    const picoseconds duration = port_sending_time(port, bytes);
+
+    port->free_at = fabric_now(port->fabric) + duration;
+    port->counters.packets++;
+    port->counters.bytes += bytes;
+    port->counters.busy += duration;
+    port->counters.resends += packet->attempt > 0;
+    packet->arrival = port->free_at + port->delay;
+    show(port, PASSAGE_LEAVES, packet);
+    if (port->from_switch && packet_takes_buffer(packet)) {
+        switch_release(port, packet);
+    }
+    if (port->fabric->injector.is_active && !packet_is_pfc(packet)) {
+        run_risks(port, packet, duration);
+    } else {
+        put_on_link(port, packet);
+    }
+}
+
+static struct packet *make_pause_frame(struct port *port)
+{
+    struct packet *const frame = pool_take(&port->fabric->packets);
+
+    *frame = (struct packet){.fragment.verb = port->wants_pause ? VERB_PAUSE : VERB_RESUME};
+    port->has_sent_pause = port->wants_pause;
+    port->fabric->counts.paused += port->wants_pause;
+    return frame;
+}
+
+static bool has_work(const struct port *port)
+{
+    return port->wants_pause != port->has_sent_pause || port->cnps.first ||
+           (port->waiting.first && !port_is_paused(port));
+}
+
+static struct packet *take_next(struct port *port)
+{
+    if (port->wants_pause != port->has_sent_pause) {
+        return make_pause_frame(port);
+    }
+    if (port->cnps.first) {
+        return packet_queue_pop(&port->cnps);
+    }
+    port->counters.queue_bytes -= packet_wire_bytes(port->waiting.first);
+    return packet_queue_pop(&port->waiting);
+}
+
+/* A packet that finds the link free costs one event, its arrival. One that must wait costs two. */
+static void serve(struct port *port)
+{
+    if (port->free_at <= fabric_now(port->fabric) && has_work(port)) {
+        launch(port, take_next(port));
+    }
+    const picoseconds due = min64(has_work(port) ? port->free_at : NEVER,
+                                  port->on_link.first ? port->on_link.first->arrival : NEVER);
+
+    if (due != port->timer_due) {
+        port->timer_due = due;
+        scheduler_set(&port->fabric->runtime->scheduler, &port->timer, due);
+    }
+}
+
+static void obey_pause_frame(struct port *port, enum verb verb)
+{
+    const picoseconds now = fabric_now(port->fabric);
+
+    if (verb == VERB_PAUSE) {
+        port->paused_since = now;
+        port->counters.pauses++;
+    } else {
+        port->counters.paused += now - port->paused_since;
+        port->paused_since = NEVER;
+    }
+    serve(port);
+    if (!port->from_switch) {
+        nic_transmit(&port->fabric->nics[port_sender(&port->fabric->topology, port->index)]);
+    }
+}
+
+static void arrive(struct port *port, struct packet *packet)
+{
+    struct fabric *const fabric = port->fabric;
+
+    show(port, PASSAGE_ARRIVES, packet);
+    if (packet_is_pfc(packet)) {
+        obey_pause_frame(&fabric->ports[port_opposite(port->index)], packet->fragment.verb);
+        pool_give(&fabric->packets, packet);
+    } else if (packet_is_on_last_link(packet)) {
+        nic_receive(&fabric->nics[packet->destination], packet);
+    } else {
+        struct port *const next = &fabric->ports[packet_route(packet)->ports[++packet->hop]];
+
+        if (!port->to_switch || switch_admit(port, next, packet)) {
+            port_send(next, packet);
+        }
+    }
+}
+
+static void fire(struct timer *timer)
+{
+    struct port *const port = CONTAINER_OF(timer, struct port, timer);
+    const struct packet *const first = port->on_link.first;
+    struct packet *const arrived = first && first->arrival == fabric_now(port->fabric)
+                                       ? packet_queue_pop(&port->on_link)
+                                       : NULL;
+
+    port->timer_due = NEVER;
+    serve(port);
+    if (arrived) {
+        arrive(port, arrived);
+    }
+}
+
+bool port_start(struct port *port)
+{
+    const uint64_t seed = random_at(port->fabric->config.seed, port->index);
+
+    port->timer_due = NEVER;
+    port->paused_since = NEVER;
+    port->mark_chance = random_from(random_at(seed, 0));
+    port->fault_chance = random_from(random_at(seed, 1));
+    return scheduler_add(&port->fabric->runtime->scheduler, &port->timer, fire);
+}
+
+void port_send(struct port *port, struct packet *packet)
+{
+    if (packet_takes_buffer(packet)) {
+        port->counters.queue_bytes += packet_wire_bytes(packet);
+        packet_queue_push(&port->waiting, packet);
+    } else {
+        packet_queue_push(&port->cnps, packet);
+    }
+    serve(port);
+    port->counters.queue_peak_bytes =
+        max64(port->counters.queue_peak_bytes, port->counters.queue_bytes);
+}
+
+void port_ask_for_pause(struct port *port, bool wants_pause)
+{
+    port->wants_pause = wants_pause;
+    serve(port);
+}
