@@ -1,9 +1,12 @@
 #include "model/card.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "model/move.h"
+#include "traces/packet_words.h"
 
 enum {
     CALL_DEPTH = 4,
@@ -55,6 +58,18 @@ static void report_giving_up(struct nic_listener *listener, event_id packet, con
     ports_alert(&card_of(listener)->ports, MONITOR_GAVE_UP, packet, "%s", why);
 }
 
+static void report_damage(struct nic_listener *listener, const struct packet *packet)
+{
+    const uint64_t byte = packet->fate.flipped_bit / CHAR_BIT;
+    const char *const field = packet->fragment.verb == VERB_SEND ? header_field_at(byte) : NULL;
+
+    ports_alert(&card_of(listener)->ports, MONITOR_CORRUPTED, packet->event,
+                "%s %u from rank %u gets in with bit %u of byte %s of its message flipped%s%s",
+                packet_verb_name(packet->fragment.verb), packet->psn, packet->source,
+                (unsigned)(packet->fate.flipped_bit % CHAR_BIT), grouped(byte).text,
+                field ? ", in " : "", field ? field : "");
+}
+
 static bool connect_ports(struct ports *ports, const struct card_config *config,
                           const struct card_slot *slot)
 {
@@ -84,6 +99,7 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
     network_port_init(&ports->network, slot->nic, &ports->clock);
     ports->network.listener.is_at_work = is_at_work;
     ports->network.listener.gave_up = report_giving_up;
+    ports->network.listener.let_in_damage = report_damage;
     if (!clock_init(&ports->clock, &slot->runtime->scheduler, config->timing.clock_period)) {
         return false;
     }

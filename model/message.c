@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "core/util.h"
+
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers and elements are little-endian");
 
 struct wire_header {
@@ -21,6 +23,31 @@ struct wire_header {
 
 static_assert(offsetof(struct wire_header, address) == 24, "the fields have no padding");
 static_assert(sizeof(struct wire_header) == HEADER_BYTES, "a header is one beat");
+
+const char *header_field_at(uint64_t byte)
+{
+    static const struct {
+        size_t end;
+        const char *name;
+    } fields[] = {
+        {offsetof(struct wire_header, tag), "the header's count"},
+        {offsetof(struct wire_header, source), "the header's tag"},
+        {offsetof(struct wire_header, sequence), "the header's source rank"},
+        {offsetof(struct wire_header, stream), "the header's sequence number"},
+        {offsetof(struct wire_header, session), "the header's stream"},
+        {offsetof(struct wire_header, type), NULL},
+        {offsetof(struct wire_header, host), "the header's type"},
+        {offsetof(struct wire_header, address), "the header's host flag"},
+        {offsetof(struct wire_header, zeros), "the header's address"},
+    };
+
+    for (size_t index = 0; index < ARRAY_LENGTH(fields); index++) {
+        if (byte < fields[index].end) {
+            return fields[index].name;
+        }
+    }
+    return NULL;
+}
 
 void header_encode(const struct header *header, uint8_t bytes[HEADER_BYTES])
 {

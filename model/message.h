@@ -35,6 +35,9 @@ static inline uint32_t header_data_bytes(const struct header *header)
     return header->type == MESSAGE_EAGER || header->type == MESSAGE_WRITE ? header->count : 0;
 }
 
+/* As in "the header's tag". NULL for a byte that no receiver looks at, or that is past the end. */
+const char *header_field_at(uint64_t byte);
+
 void header_encode(const struct header *header, uint8_t bytes[HEADER_BYTES]);
 struct header header_decode(const uint8_t bytes[HEADER_BYTES]);
 

@@ -54,7 +54,7 @@ static bool start_nic(struct fabric *fabric, uint32_t rank)
         .fabric = fabric,
         .runtime = fabric->runtime,
         .uplink = &fabric->ports[port_of_card(rank)],
-        .downlink = &fabric->ports[port_opposite(port_of_card(rank))],
+        .downlink = &fabric->ports[port_back(&fabric->topology, port_of_card(rank))],
         .config = fabric->config.nic,
         .node = rank,
         .nodes = fabric->topology.ranks,

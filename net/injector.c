@@ -157,7 +157,7 @@ static void log_hit(const struct port *port, const struct packet *packet, enum f
             .to = packet->destination,
             .first = packet->fate.serial,
             .last = packet->fate.serial,
-            .link = packet->hop > 0 ? fabric_link_name(port) : (struct link_name){0},
+            .link = packet->hop > 0 ? fabric_link_name(port) : (struct link_name){{""}, {""}},
             .duration = is_late ? blow->duration : 0,
             .bit = action == FAULT_CORRUPT ? blow->bit : ANY_BIT,
         };
@@ -196,7 +196,8 @@ static void corrupt(struct port *port, struct packet *packet, struct blow *blow)
     } else {
         packet->msn ^= 1U << blow->bit;
     }
-    fabric_note(port, packet, MISHAP_CORRUPTED, (uint64_t)packet->offset * CHAR_BIT + blow->bit);
+    packet->fate.flipped_bit = (uint64_t)packet->offset * CHAR_BIT + blow->bit;
+    fabric_note(port, packet, MISHAP_CORRUPTED, packet->fate.flipped_bit);
 }
 
 static void deal(struct port *port, struct packet *packet, enum fault_action action,

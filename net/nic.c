@@ -240,6 +240,16 @@ static bool is_deaf_to(const struct nic *nic, uint32_t peer)
            nic->pairs[peer]->requester.state == REQUESTER_DEAD;
 }
 
+static void let_in(struct nic *nic, struct packet *packet)
+{
+    if (packet->is_damaged && !nic->fabric->rules.checks_icrc && nic->listener->let_in_damage) {
+        nic->listener->let_in_damage(nic->listener, packet);
+    }
+    nic->received_bytes += packet->fragment.payload.bytes;
+    packet_queue_push(&nic->received, packet);
+    nic->listener->packet_arrived(nic->listener);
+}
+
 void nic_receive(struct nic *nic, struct packet *packet)
 {
     struct queue_pair *const pair = packet->pair;
@@ -254,8 +264,6 @@ void nic_receive(struct nic *nic, struct packet *packet)
         pool_give(&nic->fabric->packets, packet);
         nic_transmit(nic);
     } else if (responder_accept(pair, packet)) {
-        nic->received_bytes += packet->fragment.payload.bytes;
-        packet_queue_push(&nic->received, packet);
-        nic->listener->packet_arrived(nic->listener);
+        let_in(nic, packet);
     }
 }

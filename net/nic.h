@@ -17,9 +17,10 @@ struct nic_listener {
     void (*packet_arrived)(struct nic_listener *listener);
     void (*room_freed)(struct nic_listener *listener);
 
-    /* These two may be NULL. Without a call pending, a card is not at work. */
+    /* These may be NULL. Without a call pending, a card is not at work. */
     bool (*is_at_work)(struct nic_listener *listener);
     void (*gave_up)(struct nic_listener *listener, event_id packet, const char *why);
+    void (*let_in_damage)(struct nic_listener *listener, const struct packet *packet);
 };
 
 struct nic {

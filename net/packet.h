@@ -48,12 +48,13 @@ struct fragment {
 
 struct queue_pair;
 
-/* What the faults have in store for a packet. */
+/* What the faults have done to a packet, and have in store for it. */
 struct packet_fate {
     uint64_t script_marks;   /* a bit for each scripted fault that has picked it */
     uint64_t serial;         /* among the packets of its class between its two cards */
     picoseconds held_back;   /* on its last link, with all that follows it */
     picoseconds left_behind; /* likewise, but alone */
+    uint64_t flipped_bit;    /* the latest, counted from the start of its message */
     bool is_copy;
 };
 

@@ -17,6 +17,7 @@ const char *const monitor_names[] = {
     [MONITOR_STRAY_WRITE] = "stray-write",
     [MONITOR_CALL_MISMATCH] = "call-mismatch",
     [MONITOR_GAVE_UP] = "gave-up",
+    [MONITOR_CORRUPTED] = "corrupted",
     [MONITOR_COUNT] = NULL,
 };
 

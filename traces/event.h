@@ -316,7 +316,8 @@ enum monitor {
     MONITOR_UNWRITTEN_READ,
     MONITOR_STRAY_WRITE,
     MONITOR_CALL_MISMATCH,
-    MONITOR_GAVE_UP, /* a queue pair has run out of retries */
+    MONITOR_GAVE_UP,   /* a queue pair has run out of retries */
+    MONITOR_CORRUPTED, /* a NIC has let in a damaged packet. Cause: the packet */
     MONITOR_COUNT,
 };
 

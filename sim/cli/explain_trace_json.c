@@ -56,18 +56,29 @@ static void write_element(yajl_gen json, const struct origin *origin)
     yajl_gen_map_close(json);
 }
 
+static void write_culprit(yajl_gen json, const char *key, const struct lead *lead,
+                          const struct trace_header *header)
+{
+    if (!lead) {
+        json_null(json, key);
+        return;
+    }
+    json_object(json, key);
+    write_lead_keys(json, lead, header);
+    yajl_gen_map_close(json);
+}
+
 static void write_blame(yajl_gen json, const struct origin *origin,
                         const struct trace_header *header)
 {
     const struct trail *const trail = &origin->trail;
+    const struct lead *const bad = trail->is_astray && trail->bad_lead != NO_PARENT
+                                       ? &trail->leads.items[trail->bad_lead]
+                                       : NULL;
+    const bool is_packet = bad && bad->kind == LEAD_CORRUPTED;
 
-    if (trail->is_astray && trail->bad_lead != NO_PARENT) {
-        json_object(json, "first_bad_move");
-        write_lead_keys(json, &trail->leads.items[trail->bad_lead], header);
-        yajl_gen_map_close(json);
-    } else {
-        json_null(json, "first_bad_move");
-    }
+    write_culprit(json, "first_bad_move", is_packet ? NULL : bad, header);
+    write_culprit(json, "first_bad_packet", is_packet ? bad : NULL, header);
     if (origin->subject == SUBJECT_HANG) {
         json_string(json, "why", origin->survey.why_hung);
     } else if (origin->subject == SUBJECT_FAILURE && origin->survey.why_failed) {

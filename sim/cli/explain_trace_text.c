@@ -116,9 +116,11 @@ static void print_blame(const struct origin *origin, const struct trace_header *
 
     if (trail->is_astray && trail->bad_lead != NO_PARENT) {
         const struct lead *const lead = &trail->leads.items[trail->bad_lead];
+        const bool is_packet = lead->kind == LEAD_CORRUPTED;
 
-        printf("The first bad move is #%" PRIu64 ", on rank %u at cycle %s:\n  %s.\n", lead->event,
-               lead->rank, grouped(trace_cycle(header, lead->time)).text, trail->why.text);
+        printf("The first bad %s is #%" PRIu64 ", %s rank %u at cycle %s:\n  %s.\n",
+               is_packet ? "packet" : "move", lead->event, is_packet ? "from" : "on", lead->rank,
+               grouped(trace_cycle(header, lead->time)).text, trail->why.text);
     } else if (trail->is_astray) {
         printf("No one move is to blame: %s.\n", trail->why.text);
     } else if (!trail->is_complete || trail->has_kernel) {

@@ -1,9 +1,13 @@
 #include "sim/origin/history.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "model/message.h"
+#include "net/packet.h"
 #include "sim/origin/scan.h"
+#include "traces/line.h"
 
 enum {
     MOST_EVENTS = 1 << 26 /* about a gigabyte of history */
@@ -144,8 +148,11 @@ static bool add_message(struct movements *history, const struct trace_event *eve
     }
     struct past_message message = {event->id, move_index(history, event->cause), 0};
 
-    if (fields->type == MESSAGE_WRITE || message.move == NOT_KEPT) {
+    if (message.move == NOT_KEPT) {
         return true;
+    }
+    if (fields->type == MESSAGE_WRITE) {
+        return ARRAY_ADD(&history->write_messages, message);
     }
     message.offset = history->moves.items[message.move].sent_bytes;
     history->moves.items[message.move].sent_bytes += (uint32_t)fields->count;
@@ -198,6 +205,51 @@ static bool add_take(struct movements *history, const struct trace_event *event,
         (struct past_take){event->id, buffer, rank_state_rx_buffer(rank, buffer).length});
 }
 
+static const struct past_message *damaged_message(const struct movements *history,
+                                                  const struct past_damage *damage)
+{
+    const struct past_message *const items =
+        damage->has_header ? history->messages.items : history->write_messages.items;
+    const size_t count =
+        damage->has_header ? history->messages.count : history->write_messages.count;
+    const uint32_t index = index_of(items, count, sizeof *items, damage->fabric.message);
+
+    return index == NOT_KEPT ? NULL : &items[index];
+}
+
+static bool add_damage(struct movements *history, const struct trace_event *event)
+{
+    struct past_damage damage = {
+        .packet = event->cause,
+        .time = event->time,
+        .rank = event->rank,
+        .fabric = event->fabric,
+        .has_header = event->fabric.verb == VERB_SEND,
+        .move = NOT_KEPT,
+    };
+    const struct past_message *const message = damaged_message(history, &damage);
+    const uint64_t byte = damage.fabric.amount / CHAR_BIT;
+    const uint64_t header_bytes = damage.has_header ? HEADER_BYTES : 0;
+    struct description link = {""};
+
+    line_add_text(&link, event->data, event->data_bytes);
+    snprintf(damage.link, sizeof damage.link, "%.*s", (int)sizeof damage.link - 1, link.text);
+    if (message && byte >= header_bytes) {
+        damage.move = message->move;
+        damage.offset = message->offset + byte - header_bytes;
+    }
+    return ARRAY_ADD(&history->damages, damage);
+}
+
+static void note_damage_taken(struct movements *history, const struct trace_event *finding)
+{
+    for (size_t index = 0; index < history->damages.count; index++) {
+        struct past_damage *const damage = &history->damages.items[index];
+
+        damage->is_taken |= damage->packet == finding->cause;
+    }
+}
+
 static bool add_event(struct movements *history, const struct trace_event *event,
                       const struct trace_state *state)
 {
@@ -224,6 +276,13 @@ static bool add_event(struct movements *history, const struct trace_event *event
         return add_landing(history, event, &state->ranks[event->rank]);
     case TRACE_SEQUENCE:
         return event->sequence.is_outbound || add_take(history, event, &state->ranks[event->rank]);
+    case TRACE_FABRIC:
+        return event->fabric.mishap != MISHAP_CORRUPTED || add_damage(history, event);
+    case TRACE_FINDING:
+        if (event->finding.monitor == MONITOR_CORRUPTED) {
+            note_damage_taken(history, event);
+        }
+        return true;
     default:
         return true;
     }
@@ -261,4 +320,6 @@ void history_destroy(struct movements *history)
     free(history->ranks);
     free(history->moves.items);
     free(history->messages.items);
+    free(history->write_messages.items);
+    free(history->damages.items);
 }

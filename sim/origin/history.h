@@ -5,6 +5,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "model/memory_port.h"
+#include "net/topology.h"
 #include "traces/event.h"
 
 /* An index of something that happened before the stretch, or not at all. */
@@ -35,7 +36,7 @@ struct past_move {
     uint8_t alu;
 };
 
-/* An eager message, or the done message of a write. */
+/* An eager message, a write, or the done message of one. */
 struct past_message {
     event_id id;
     uint32_t move;
@@ -76,6 +77,19 @@ struct past_offer {
     uint32_t peer;
 };
 
+/* A bit of a packet flips. */
+struct past_damage {
+    event_id packet;
+    picoseconds time;
+    uint32_t rank;
+    struct trace_fabric fabric;
+    char link[2 * NODE_NAME_BYTES];
+    bool has_header; /* its message does */
+    uint32_t move;   /* whose data the bit is in, or NOT_KEPT */
+    uint64_t offset; /* of its byte within what that move sent */
+    bool is_taken;
+};
+
 /* Each array is in the order of the trace. */
 struct rank_history {
     ARRAY_OF(struct past_write) writes;
@@ -88,6 +102,8 @@ struct movements {
     bool is_from_start;
     ARRAY_OF(struct past_move) moves;
     ARRAY_OF(struct past_message) messages;
+    ARRAY_OF(struct past_message) write_messages;
+    ARRAY_OF(struct past_damage) damages;
     uint32_t rank_count;
     struct rank_history *ranks;
 };

@@ -5,8 +5,8 @@
 #include "sim/origin/walk.h"
 #include "traces/line.h"
 
-const char *const lead_kind_names[] = {"move",  "input",  "kernel",  "unwritten",
-                                       "stale", "missed", "clobber", "lost"};
+const char *const lead_kind_names[] = {"move",   "input",   "kernel", "unwritten", "stale",
+                                       "missed", "clobber", "lost",   "corrupted"};
 
 struct short_text location_text(struct location location)
 {

@@ -34,6 +34,7 @@ static uint32_t follow_move(struct walk *walk, uint32_t parent, const struct pas
     if (move_reduces(move)) {
         check_reduction(walk, lead, part_of_move(walk, move));
     }
+    check_damaged_data(walk, lead, move, element);
     push_reading(walk, (struct reading){lead, move, SIDE_OP1, element});
     push_reading(walk, (struct reading){lead, move, SIDE_OP0, element});
     return lead;
@@ -243,6 +244,7 @@ static void follow_all(struct walk *walk)
         check_all_contributed(walk);
     }
     check_parts_match(walk);
+    check_damaged_headers(walk);
 }
 
 bool trail_follow(const struct movements *history, const struct trail_start *start,

@@ -16,6 +16,7 @@ enum lead_kind {
     LEAD_MISSED,    /* the move that should have supplied its parent */
     LEAD_CLOBBER,   /* a move that writes over its parent's data */
     LEAD_LOST,      /* the events do not go on */
+    LEAD_CORRUPTED, /* a packet */
 };
 
 /* By enum lead_kind. */
@@ -38,7 +39,7 @@ struct trail {
     bool has_kernel;
 
     bool is_astray;
-    uint32_t bad_lead; /* the first bad move, or NO_PARENT if no move is to blame */
+    uint32_t bad_lead; /* the first bad move or packet, or NO_PARENT if none is to blame */
     struct error why;
 };
 

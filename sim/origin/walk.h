@@ -36,6 +36,7 @@ enum strength {
     STRENGTH_RACE,
     STRENGTH_FAULT,
     STRENGTH_MISMATCH, /* the program's fault, from which all else follows */
+    STRENGTH_DAMAGE,   /* a corrupted packet, which can look like any of the above */
 };
 
 struct walk {
@@ -83,5 +84,10 @@ void blame_clobber(struct walk *walk, uint32_t parent, const struct past_write *
 /* Looks for writes over a byte of a message, while that lay in an rx buffer. */
 void check_landing(struct walk *walk, const struct reading *reading, const struct past_take *take,
                    const struct past_write *landing, uint64_t offset, uint32_t sender);
+
+/* damage.c. Headers are to blame only for a wrong element whose own bits came through whole. */
+void check_damaged_data(struct walk *walk, uint32_t lead, const struct past_move *move,
+                        uint64_t element);
+void check_damaged_headers(struct walk *walk);
 
 #endif
