@@ -257,7 +257,7 @@ static const char *edited(const char *path, editor *edit, void *context)
     return copy;
 }
 
-enum fault {
+enum mistake {
     RESULT_IN_HOST_MEMORY,
     RESULT_FAR_AWAY,
     RESULT_OVER_INPUT,
@@ -268,7 +268,7 @@ enum fault {
     WRONG_VALUE,
 };
 
-static void spoil_move(struct trace_move *move, enum fault fault)
+static void spoil_move(struct trace_move *move, enum mistake fault)
 {
     if (fault == RESULT_IN_HOST_MEMORY) {
         move->result = TRACE_HOST_MEMORY;
@@ -284,7 +284,7 @@ static void spoil_move(struct trace_move *move, enum fault fault)
 }
 
 struct spoiler {
-    enum fault fault;
+    enum mistake fault;
     struct trace_event call; /* the root's */
 };
 
@@ -292,7 +292,7 @@ struct spoiler {
 static void spoil(struct trace_event *event, void *context)
 {
     struct spoiler *const spoiler = context;
-    const enum fault fault = spoiler->fault;
+    const enum mistake fault = spoiler->fault;
     const bool is_root = event->rank == 0;
     const bool is_done = event->kind == TRACE_NOTIFICATION && is_root;
 
@@ -313,7 +313,7 @@ static void spoil(struct trace_event *event, void *context)
     }
 }
 
-static const char *spoilt_reduce(enum fault fault)
+static const char *spoilt_reduce(enum mistake fault)
 {
     return edited(record("reduce", 0), spoil, &(struct spoiler){.fault = fault});
 }
