@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <iconv.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -179,4 +180,15 @@ bool file_is_same(const char *a, const char *b)
 
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool file_is_same_place(const char *a, const char *b)
+{
+    char a_folder[PATH_MAX];
+    char b_folder[PATH_MAX];
+
+    snprintf(a_folder, sizeof a_folder, "%.*s.", (int)(basename(a) - a), a);
+    snprintf(b_folder, sizeof b_folder, "%.*s.", (int)(basename(b) - b), b);
+    return file_is_same(a, b) ||
+           (strcmp(basename(a), basename(b)) == 0 && file_is_same(a_folder, b_folder));
 }

@@ -1,6 +1,5 @@
 #include "sim/cli/engine_options.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -76,20 +75,9 @@ uint64_t engine_values_hash(const struct engine_values *values)
     return hash_text(hash, values->wave_cycles);
 }
 
-static bool is_same_place(const char *a, const char *b)
-{
-    char a_folder[PATH_MAX];
-    char b_folder[PATH_MAX];
-
-    snprintf(a_folder, sizeof a_folder, "%.*s.", (int)(basename(a) - a), a);
-    snprintf(b_folder, sizeof b_folder, "%.*s.", (int)(basename(b) - b), b);
-    return file_is_same(a, b) ||
-           (strcmp(basename(a), basename(b)) == 0 && file_is_same(a_folder, b_folder));
-}
-
 bool engine_options_spare(const struct engine_values *values, const char *path, struct error *error)
 {
-    return !values->wave || !path || !is_same_place(values->wave, path) ||
+    return !values->wave || !path || !file_is_same_place(values->wave, path) ||
            FAIL(error, "--wave %s would write over %s", values->wave, path);
 }
 

@@ -1,13 +1,13 @@
 /* `cclosim export` */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/file.h"
 #include "sim/cli/event_filter.h"
 #include "sim/cli/event_json.h"
-#include "sim/cli/export_picture.h"
+#include "sim/cli/picture.h"
 #include "sim/cli/trace_input.h"
+#include "traces/export/plot_script.h"
 #include "traces/export/timeline.h"
 
 enum format {
@@ -189,9 +189,13 @@ static bool export_plot(struct export_job *job)
     while ((event = next_event(job, &is_shown)) && event->time <= job->filter.last) {
         plot_take(plot, event, is_shown);
     }
+    const struct drawing drawing = plot_drawing(plot);
+    struct description title = {""};
+
+    line_add(&title, "Sequence numbers and rx buffers: %s", basename(options->path));
     const bool ok = job->shown_events == 0 ? FAIL(&job->error, "%s", nothing_to_export)
-                                           : export_picture(plot, terminal_of(options->format),
-                                                            options->path, &paths, &job->error);
+                                           : picture_write(&drawing, terminal_of(options->format),
+                                                           title.text, &paths, &job->error);
 
     job->note = plot_note(plot);
     plot_destroy(plot);
@@ -207,14 +211,11 @@ static bool name_beside(struct export_job *job, const char *ending, char **path)
     return true;
 }
 
-/* Nothing is kept beside stdout, a pipe or a device. */
 static bool name_sources(struct export_job *job)
 {
     const struct export_options *const options = job->options;
-    struct stat status;
 
-    if (options->format <= FORMAT_JSONL || is_stdout(options->output) ||
-        (stat(options->output, &status) == 0 && !S_ISREG(status.st_mode))) {
+    if (options->format <= FORMAT_JSONL || !picture_has_room_beside(options->output)) {
         return true;
     }
     return name_beside(job, ".dat", &job->data_path) &&

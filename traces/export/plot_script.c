@@ -1,16 +1,12 @@
 #include "traces/export/plot_script.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "core/registers.h"
 #include "traces/describe.h"
 
 /* Sizes are in pixels, or in characters for text. */
 struct layout {
-    const char *terminal;
-    const char *options;
     int width;
     int left;
     int right;
@@ -24,10 +20,9 @@ struct layout {
 };
 
 static const struct layout layouts[] = {
-    [PLOT_SVG] = {"svg", "font 'sans,13' background 'white'", 1300, 90, 290, 70, 170, 12, 60, 30,
-                  75, 85},
-    [PLOT_PNG] = {"pngcairo", "font 'sans,10'", 1300, 90, 290, 70, 170, 12, 60, 30, 75, 85},
-    [PLOT_TEXT] = {"dumb", "nofeed", 100, 12, 27, 5, 10, 2, 3, 3, 4, 14},
+    [PLOT_SVG] = {1300, 90, 290, 70, 170, 12, 60, 30, 75, 85},
+    [PLOT_PNG] = {1300, 90, 290, 70, 170, 12, 60, 30, 75, 85},
+    [PLOT_TEXT] = {100, 12, 27, 5, 10, 2, 3, 3, 4, 14},
 };
 
 struct canvas {
@@ -40,8 +35,10 @@ struct canvas {
     uint32_t block; /* of the data */
 };
 
-void plot_write_data(FILE *out, const struct plot *plot)
+static void write_data(FILE *out, const void *subject)
 {
+    const struct plot *const plot = subject;
+
     fprintf(out, "# A block for each series. A line has a cycle, and the value from then on.\n");
     for (uint32_t panel = 0; panel < plot->panel_count; panel++) {
         for (uint32_t index = 0; index < plot->panels[panel].series_count; index++) {
@@ -58,50 +55,13 @@ void plot_write_data(FILE *out, const struct plot *plot)
     }
 }
 
-/* For the inside of double quotes, where gnuplot would run what stands between backticks. */
-static void put_escaped(FILE *out, const char *text)
-{
-    for (; *text; text++) {
-        const unsigned char byte = (unsigned char)*text;
-
-        if (isalnum(byte) || strchr(" .,:;/()_-", byte)) {
-            fputc(byte, out);
-        } else {
-            /* A digit that follows must not be taken for part of the escape. */
-            fprintf(out, "\\%03o%s", byte, isdigit((unsigned char)text[1]) ? "\".\"" : "");
-        }
-    }
-}
-
-static void put_caption(const struct canvas *canvas, const char *text, int y)
-{
-    struct description harmless = {""};
-
-    line_add_text(&harmless, (const uint8_t *)text, strlen(text));
-    fprintf(canvas->out, "set label \"");
-    put_escaped(canvas->out, harmless.text);
-    fprintf(canvas->out, "\" at screen 0.01, screen %d.0/%d left\n", y, canvas->height);
-}
-
 static void put_preamble(const struct canvas *canvas, const struct plot_script *script)
 {
     const struct layout *const layout = canvas->layout;
     const struct plot *const plot = canvas->plot;
     FILE *const out = canvas->out;
 
-    fprintf(out, "# Run it in this directory: gnuplot THIS_FILE > PICTURE\n");
-    if (script->data_name) {
-        /* The ./ keeps a name that starts with < from being run as a command. */
-        fprintf(out, "data = \"./");
-        put_escaped(out, script->data_name);
-        fprintf(out, "\"\n");
-    } else {
-        fprintf(out, "$data << END\n");
-        plot_write_data(out, plot);
-        fprintf(out, "END\ndata = '$data'\n");
-    }
-    fprintf(out, "set terminal %s size %d,%d noenhanced %s\n", layout->terminal, layout->width,
-            canvas->height, layout->options);
+    gnuplot_set_terminal(out, script->terminal, layout->width, canvas->height);
     fprintf(out, "set lmargin at screen %d.0/%d\nset rmargin at screen 1-%d.0/%d\n", layout->left,
             layout->width, layout->right, layout->width);
     fprintf(out, "set xrange [%" PRIu64 ".0:%" PRIu64 ".0]\n", plot->first,
@@ -110,9 +70,9 @@ static void put_preamble(const struct canvas *canvas, const struct plot_script *
             canvas->is_text ? "in" : "out");
     fprintf(out, "set key at graph 1.02, graph 1 left top Left reverse samplen 2\n");
     fprintf(out, "set multiplot\n");
-    put_caption(canvas, script->title, canvas->height - layout->head / 4);
+    gnuplot_put_caption(out, script->title, canvas->height - layout->head / 4, canvas->height);
     if (plot_note(plot).text[0]) {
-        put_caption(canvas, plot_note(plot).text, layout->foot / 6);
+        gnuplot_put_caption(out, plot_note(plot).text, layout->foot / 6, canvas->height);
     }
 }
 
@@ -201,8 +161,6 @@ static bool is_same_member(const struct level *a, const struct level *b)
 static void put_sequence(const struct canvas *canvas, const struct plot_panel *panel,
                          uint32_t index)
 {
-    static const char *const colours[PLOT_SEQUENCES] = {"0072b2", "d55e00", "009e73", "cc79a7",
-                                                        "e69f00", "56b4e9", "7a4fb5", "444444"};
     const struct level *const level = panel->series[index].level;
     const bool is_inbound = level->kind == LEVEL_INBOUND;
     uint32_t first = 1;
@@ -212,7 +170,7 @@ static void put_sequence(const struct canvas *canvas, const struct plot_panel *p
     }
     fprintf(canvas->out, "    data index %u with steps lw %s lc '#%s%s' title '%s', \\\n",
             canvas->block + index, is_inbound ? "5" : "1.5", is_inbound ? "a0" : "",
-            colours[first - 1], level_name(level).text);
+            plot_colours[(first - 1) % PLOT_COLOURS], level_name(level).text);
 }
 
 static void put_sequences(struct canvas *canvas, const struct plot_panel *panel)
@@ -256,8 +214,9 @@ static void put_occupancy(struct canvas *canvas, const struct plot_panel *panel,
     end_graph(canvas, canvas->layout->between);
 }
 
-void plot_write_script(FILE *out, const struct plot *plot, const struct plot_script *script)
+static void write_commands(FILE *out, const void *subject, const struct plot_script *script)
 {
+    const struct plot *const plot = subject;
     const struct layout *const layout = &layouts[script->terminal];
     const int panel_height = layout->sequences + layout->gap + layout->occupancy + layout->between;
     struct canvas canvas = {
@@ -281,4 +240,9 @@ void plot_write_script(FILE *out, const struct plot *plot, const struct plot_scr
     if (canvas.is_text) {
         fprintf(out, "set print '-'\nprint '' # ends the last line\n");
     }
+}
+
+struct drawing plot_drawing(const struct plot *plot)
+{
+    return (struct drawing){plot, write_data, write_commands};
 }

@@ -1,21 +1,22 @@
-#include "sim/cli/export_picture.h"
+#include "sim/cli/picture.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "core/file.h"
 
-static const char *base_name(const char *path)
+bool picture_has_room_beside(const char *path)
 {
-    const char *const slash = strrchr(path, '/');
+    struct stat status;
 
-    return slash ? slash + 1 : path;
+    return strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-static bool keep_sources(const struct plot *plot, struct plot_script script,
+static bool keep_sources(const struct drawing *drawing, struct plot_script script,
                          const struct picture_paths *paths, struct error *error)
 {
     struct output_file file;
@@ -23,8 +24,8 @@ static bool keep_sources(const struct plot *plot, struct plot_script script,
     if (!output_open(&file, paths->script, error)) {
         return false;
     }
-    script.data_name = paths->data ? base_name(paths->data) : NULL;
-    plot_write_script(file.stream, plot, &script);
+    script.data_name = paths->data ? basename(paths->data) : NULL;
+    gnuplot_write_script(file.stream, drawing, &script);
     if (!output_finish(&file, error)) {
         return false;
     }
@@ -34,7 +35,7 @@ static bool keep_sources(const struct plot *plot, struct plot_script script,
     if (!output_open(&file, paths->data, error)) {
         return false;
     }
-    plot_write_data(file.stream, plot);
+    drawing->write_data(file.stream, drawing->subject);
     return output_finish(&file, error);
 }
 
@@ -78,7 +79,7 @@ static bool copy_out(FILE *picture, const char *path, struct error *error)
 }
 
 /* The picture passes through us, since gnuplot does not report a write that fails. */
-static bool draw(const struct plot *plot, const struct plot_script *script, const char *path,
+static bool draw(const struct drawing *drawing, const struct plot_script *script, const char *path,
                  struct error *error)
 {
     FILE *const source = tmpfile();
@@ -86,7 +87,7 @@ static bool draw(const struct plot *plot, const struct plot_script *script, cons
     bool ok = source && picture;
 
     if (ok) {
-        plot_write_script(source, plot, script);
+        gnuplot_write_script(source, drawing, script);
         ok = fseek(source, 0, SEEK_SET) == 0 && !ferror(source);
     }
     if (!ok) {
@@ -102,18 +103,16 @@ static bool draw(const struct plot *plot, const struct plot_script *script, cons
     return ok;
 }
 
-bool export_picture(const struct plot *plot, enum plot_terminal terminal, const char *trace_path,
-                    const struct picture_paths *paths, struct error *error)
+bool picture_write(const struct drawing *drawing, enum plot_terminal terminal, const char *title,
+                   const struct picture_paths *paths, struct error *error)
 {
-    struct description title = {""};
-    const struct plot_script script = {.terminal = terminal, .title = title.text};
+    const struct plot_script script = {.terminal = terminal, .title = title};
     struct error cause;
 
-    line_add(&title, "Sequence numbers and rx buffers: %s", base_name(trace_path));
-    if (paths->script && !keep_sources(plot, script, paths, error)) {
+    if (paths->script && !keep_sources(drawing, script, paths, error)) {
         return false;
     }
-    if (!paths->picture || draw(plot, &script, paths->picture, &cause)) {
+    if (!paths->picture || draw(drawing, &script, paths->picture, &cause)) {
         return true;
     }
     if (!paths->script) {
