@@ -127,6 +127,8 @@ foreach(program cclosim cclo_emu)
   install(TARGETS ${program} DESTINATION bin)
 endforeach()
 
+install(FILES share/wireshark/cclo.lua DESTINATION share/cclosim/wireshark)
+
 add_subdirectory(rtl)
 add_dependencies(cclosim modules)
 add_dependencies(cclo_emu modules)
