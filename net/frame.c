@@ -52,11 +52,6 @@ static void put_zeros(struct frame *frame, size_t bytes)
     memset(extend(frame, bytes), 0, bytes);
 }
 
-static bool is_data(const struct packet *packet)
-{
-    return packet->fragment.verb == VERB_SEND || packet->fragment.verb == VERB_WRITE;
-}
-
 static enum opcode opcode_of(const struct fragment *fragment)
 {
     /* By whether it is the first, and whether it is the last. */
@@ -129,7 +124,7 @@ static void put_base_transport_header(struct frame *frame, const struct packet *
     put(frame, DEFAULT_PARTITION, 2);
     put(frame, is_cnp ? BECN : 0, 1);
     put(frame, queue_pair_number(packet), 3);
-    put(frame, is_data(packet) ? ACK_REQUEST : 0, 1);
+    put(frame, packet_is_data(packet) ? ACK_REQUEST : 0, 1);
     put(frame, is_cnp ? 0 : packet->psn, 3);
 }
 
@@ -281,12 +276,11 @@ struct mac_address frame_port_address(const struct topology *topology, uint32_t 
 void frame_build(struct frame *frame, const struct packet *packet, const struct nic_config *config,
                  const struct topology *topology, uint32_t port)
 {
-    const enum verb verb = packet->fragment.verb;
     const struct mac_address source = frame_port_address(topology, port);
 
     frame->length = 0;
-    if (verb == VERB_PAUSE || verb == VERB_RESUME) {
-        put_pause_frame(frame, source, verb == VERB_PAUSE ? LONGEST_PAUSE : 0);
+    if (packet_is_pfc(packet)) {
+        put_pause_frame(frame, source, packet->fragment.verb == VERB_PAUSE ? LONGEST_PAUSE : 0);
         return;
     }
     put_ethernet_header(frame, frame_port_address(topology, port_opposite(port)), source,

@@ -80,14 +80,14 @@ static bool choose_links(struct capture_writer *writer, const char *links, struc
 }
 
 static bool is_wanted(const struct capture_writer *writer, uint32_t port, enum passage passage,
-                      enum verb verb)
+                      const struct packet *packet)
 {
     if (writer->listens) {
         return writer->listens[passage == PASSAGE_LEAVES ? port : port_opposite(port)];
     }
     const bool is_from_card = port_sender(writer->topology, port) < writer->topology->ranks;
 
-    return passage == PASSAGE_LEAVES && (is_from_card || verb == VERB_PAUSE || verb == VERB_RESUME);
+    return passage == PASSAGE_LEAVES && (is_from_card || packet_is_pfc(packet));
 }
 
 static void write_frame(struct fabric_watcher *watcher, uint32_t port, enum passage passage,
@@ -97,7 +97,7 @@ static void write_frame(struct fabric_watcher *watcher, uint32_t port, enum pass
     const uint64_t nanoseconds = writer->scheduler->now / PS_PER_NS;
     struct frame frame;
 
-    if (writer->write_error || !is_wanted(writer, port, passage, packet->fragment.verb)) {
+    if (writer->write_error || !is_wanted(writer, port, passage, packet)) {
         return;
     }
     frame_build(&frame, packet, &writer->nic, writer->topology, port);
