@@ -5,6 +5,7 @@
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/engine_report.h"
+#include "sim/cli/report_counters.h"
 #include "traces/describe.h"
 
 enum {
@@ -181,13 +182,15 @@ void report_print_text(const struct report *report)
         print_verdict(report, run);
         print_results(report->plan, outcome);
         print_times(outcome);
-        printf("  packets  %s data, %s ack\n", grouped(outcome->packets.data).text,
-               grouped(outcome->packets.ack).text);
+        print_packet_counts(&outcome->packets);
         print_kernels(outcome);
         printf("  digest   %s\n", hex_digest(outcome->digest).text);
         print_engines(report->plan->engines, outcome->ranks, outcome->is_halted);
         if (run + 1 == report->run_count) {
             print_plugins(report->plan->engines, outcome->ranks, report->run_count > 1);
+        }
+        if (report->tallies) {
+            print_counters(&report->tallies[run]);
         }
         for (uint32_t rank = 0; outcome->traffic.sent && rank < outcome->ranks; rank++) {
             print_traffic(outcome, rank);

@@ -3,11 +3,13 @@
 #define SIM_CLI_REPORT_H
 
 #include "sim/cli/run_options.h"
+#include "sim/counters/tally.h"
 
 struct report {
     const struct run_plan *plan;
     const struct outcome *runs;
-    uint32_t run_count; /* fewer than planned after a halt */
+    const struct tally *tallies; /* for each run, or NULL without --counters */
+    uint32_t run_count;          /* fewer than planned after a halt */
 };
 
 /* Whether the run went well or as its scenario expects, and met nothing that it was to fail on. */

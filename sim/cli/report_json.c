@@ -3,6 +3,7 @@
 #include "sim/cli/engine_report.h"
 #include "sim/cli/fault_json.h"
 #include "sim/cli/report.h"
+#include "sim/cli/report_counters.h"
 #include "sim/element.h"
 #include "traces/describe.h"
 
@@ -36,20 +37,6 @@ static void write_sequences(yajl_gen json, const char *key, const uint32_t *numb
         yajl_gen_array_close(json);
     }
     yajl_gen_array_close(json);
-}
-
-static void write_packets(yajl_gen json, const struct packet_counts *packets)
-{
-    json_object(json, "packets");
-    json_number(json, "data", packets->data);
-    json_number(json, "ack", packets->ack);
-
-    /* The fabric is lossless, and its switch neither pauses nor marks. */
-    json_number(json, "dropped", 0);
-    json_number(json, "resent", 0);
-    json_number(json, "paused", 0);
-    json_number(json, "marked", 0);
-    yajl_gen_map_close(json);
 }
 
 static void write_kernels(yajl_gen json, const struct outcome *outcome)
@@ -136,7 +123,7 @@ static void write_outcome(yajl_gen json, const struct outcome *outcome)
     json_string(json, "digest", hex_digest(outcome->digest).text);
     json_errata(json, "errata", outcome->errata);
     json_findings(json, &outcome->findings);
-    write_packets(json, &outcome->packets);
+    json_packet_counts(json, &outcome->packets);
     json_number(json, "written_bytes", outcome->written_bytes);
     write_kernels(json, outcome);
     if (outcome->traffic.sent) {
@@ -154,6 +141,9 @@ static void write_run(yajl_gen json, const struct report *report, uint32_t run)
         json_string(json, "name", plan_run(plan, run)->name);
     }
     write_outcome(json, &report->runs[run]);
+    if (report->tallies) {
+        json_counters(json, &report->tallies[run]);
+    }
     if (plan->scenario_path) {
         write_unmet(json, &report->runs[run]);
     } else if (plan->inputs.given) {

@@ -43,7 +43,7 @@ static bool write_output(const struct run_plan *plan, const struct outcome *outc
 static enum exit_status run_and_report(const struct run_plan *plan, struct testbed *testbed,
                                        struct outcome *runs)
 {
-    struct report report = {plan, runs, plan_run_count(plan)};
+    struct report report = {plan, runs, NULL, plan_run_count(plan)};
     struct error error;
 
     for (uint32_t run = 0; run < report.run_count; run++) {

@@ -1,0 +1,108 @@
+#include "sim/cli/watch_options.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "core/file.h"
+#include "net/roce.h"
+
+struct option_spec watch_option(struct watch_values *values, size_t index)
+{
+    const struct option_spec options[] = {
+        with_variable(
+            "CCLOSIM_PCAP",
+            text_option("pcap", "FILE", "capture the frames, for Wireshark", &values->pcap)),
+        with_variable("CCLOSIM_PCAP_LINKS",
+                      text_option("pcap-links", "LIST",
+                                  "as seen there: r3, a switch, or A:B (as they leave the cards)",
+                                  &values->pcap_links)),
+        with_variable("CCLOSIM_PCAP_SNAP",
+                      number_option("pcap-snap", "keep only so many bytes of each frame (all)",
+                                    &values->pcap_snap, ETHERNET_BYTES, 256 * KIB)),
+        flag_option("counters", "report each link and queue pair", &values->counters),
+        text_option("plot", "FILE", "draw those counters over time, as .svg or .png",
+                    &values->plot),
+    };
+
+    assert(index < ARRAY_LENGTH(options));
+    return values->reads_environment ? options[index] : with_variable(NULL, options[index]);
+}
+
+static bool ends_in(const char *path, const char *ending)
+{
+    const char *const dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+void watch_options_name_plot(const struct watch_values *values, struct plot_files *files)
+{
+    files->terminal = values->plot && ends_in(values->plot, ".png") ? PLOT_PNG : PLOT_SVG;
+    files->paths = (struct picture_paths){.picture = values->plot};
+    if (values->plot && picture_has_room_beside(values->plot)) {
+        snprintf(files->script, sizeof files->script, "%s.gp", values->plot);
+        snprintf(files->data, sizeof files->data, "%s.dat", values->plot);
+        files->paths.script = files->script;
+        files->paths.data = files->data;
+    }
+}
+
+static bool would_replace(const char *written, const char *path)
+{
+    return written && path && file_is_same_place(written, path);
+}
+
+static bool plot_spares(const struct watch_values *values, const char *path, struct error *error)
+{
+    struct plot_files files;
+
+    watch_options_name_plot(values, &files);
+    if (would_replace(files.paths.picture, path) || would_replace(files.paths.script, path) ||
+        would_replace(files.paths.data, path)) {
+        return FAIL(error, "--plot %s would write over %s", values->plot, path);
+    }
+    return true;
+}
+
+bool watch_options_spare(const struct watch_values *values, const char *path, struct error *error)
+{
+    if (would_replace(values->pcap, path)) {
+        return FAIL(error, "--pcap %s would write over %s", values->pcap, path);
+    }
+    return plot_spares(values, path, error);
+}
+
+static bool check_values(const struct watch_values *values, struct error *error)
+{
+    if (!values->pcap && (values->pcap_links || values->pcap_snap)) {
+        return FAIL(error, "--pcap-%s needs --pcap", values->pcap_links ? "links" : "snap");
+    }
+    if (values->pcap && (!values->pcap[0] || strcmp(values->pcap, "-") == 0)) {
+        return FAIL(error, "--pcap needs a file or a named pipe; stdout is for the report");
+    }
+    if (values->plot && !ends_in(values->plot, ".svg") && !ends_in(values->plot, ".png")) {
+        return FAIL(error, "--plot %s does not end in .svg or .png", values->plot);
+    }
+    return true;
+}
+
+bool watch_options_check(const struct watch_values *values, const struct engine_values *typed,
+                         const struct engines *engines, struct error *error)
+{
+    struct plot_files files;
+
+    watch_options_name_plot(values, &files);
+    return check_values(values, error) && plot_spares(values, values->pcap, error) &&
+           watch_options_spare(values, typed->wave, error) &&
+           engines_spare_plugins(engines, values->pcap, error) &&
+           engines_spare_plugins(engines, files.paths.picture, error) &&
+           engines_spare_plugins(engines, files.paths.script, error) &&
+           engines_spare_plugins(engines, files.paths.data, error);
+}
+
+uint64_t watch_values_hash(const struct watch_values *values)
+{
+    const char *const links = values->pcap_links ? values->pcap_links : "";
+
+    return XXH64(links, strlen(links), values->pcap_snap);
+}

@@ -1,0 +1,47 @@
+/* `--pcap`, `--counters` and `--plot` with their kin, for the commands that simulate. */
+#ifndef SIM_CLI_WATCH_OPTIONS_H
+#define SIM_CLI_WATCH_OPTIONS_H
+
+#include <limits.h>
+
+#include "sim/cli/engine_options.h"
+#include "sim/cli/picture.h"
+
+/* As typed. Zero it first. */
+struct watch_values {
+    bool reads_environment; /* set it before making the options */
+    const char *pcap;
+    const char *pcap_links;
+    uint64_t pcap_snap;
+    uint64_t counters;
+    const char *plot;
+};
+
+struct option_spec watch_option(struct watch_values *values, size_t index);
+
+/* Their entries in a table of options. */
+#define CAPTURE_OPTIONS(values)                                                                    \
+    watch_option(values, 0), watch_option(values, 1), watch_option(values, 2)
+#define COUNTER_OPTIONS(values) watch_option(values, 3), watch_option(values, 4)
+
+/* Checks them against each other, and against the files of the engines, which are open. */
+bool watch_options_check(const struct watch_values *values, const struct engine_values *typed,
+                         const struct engines *engines, struct error *error);
+
+/* Fails if they would write over this file, which need not exist yet. NULL passes. */
+bool watch_options_spare(const struct watch_values *values, const char *path, struct error *error);
+
+/* The same for two whose captures were typed alike. */
+uint64_t watch_values_hash(const struct watch_values *values);
+
+/* The files of --plot. */
+struct plot_files {
+    enum plot_terminal terminal;
+    char script[PATH_MAX];
+    char data[PATH_MAX];
+    struct picture_paths paths; /* they point into this */
+};
+
+void watch_options_name_plot(const struct watch_values *values, struct plot_files *files);
+
+#endif
