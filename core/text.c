@@ -71,6 +71,18 @@ bool parse_size(const char *text, uint64_t *number)
            !__builtin_mul_overflow(*number, KIB << 10 * (unit - units), number);
 }
 
+bool parse_whole(const char *text, uint64_t *number)
+{
+    char *end = NULL;
+
+    if (strncasecmp(text, "0x", 2) != 0) {
+        return parse_size(text, number);
+    }
+    errno = 0;
+    *number = strtoull(text, &end, 16);
+    return errno == 0 && *end == '\0';
+}
+
 bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time)
 {
     const double period = (double)cycle_period;

@@ -35,6 +35,9 @@ static inline const char *plural(uint64_t count)
 /* Reads a whole number that may end in K, M or G, as powers of 1024. */
 bool parse_size(const char *text, uint64_t *number);
 
+/* The same, or in hex after "0x". */
+bool parse_whole(const char *text, uint64_t *number);
+
 /* Reads a time with its unit, as in "1.5us". Cycles are a unit unless their period is 0. */
 bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time);
 

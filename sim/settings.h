@@ -1,6 +1,6 @@
 /*
- * The numbers of a cluster by name, as traces store them and as users change them. Each has a range
- * within which the model is safe.
+ * The numbers and choices of a cluster by name, as traces store them and as users change them. Each
+ * has a range within which the model is safe.
  */
 #ifndef SIM_SETTINGS_H
 #define SIM_SETTINGS_H
@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "sim/cluster.h"
 #include "traces/header.h"
+#include "traces/line.h"
 
 /* What made the requests of a trace. */
 enum recorded_hosts {
@@ -23,17 +24,39 @@ enum profile {
 /* By enum profile, and then NULL. */
 extern const char *const profile_names[];
 
-/* Replaces all of the timing. */
+/* Replaces all of the timing. The topology, transport, congestion control and faults stay. */
 void settings_use_profile(struct cluster_config *config, enum profile profile);
 
-/* Changes one number of the timing, given as "name=value". */
+/* Changes one setting of the timing or the network. Errors about the value start with the name. */
+bool settings_set(struct cluster_config *config, const char *name, const char *value,
+                  struct error *error);
+
+/* The same, given as "name=value". */
 bool settings_assign(struct cluster_config *config, const char *assignment, struct error *error);
+
+/* The names that those two take, counted from 0, and then NULL. */
+const char *settings_name(size_t index);
+
+/* The value of one of them, as settings_set takes it. */
+struct description settings_text(const struct cluster_config *config, const char *name);
+
+/* Changes the topology's kind, and forgets what only other kinds have a use for. */
+void settings_use_topology(struct topology_config *topology, enum topology_kind kind);
+
+/* Whether the settings go together, and the fabric can be built. Ask before cluster_create. */
+bool settings_check(const struct cluster_config *config, struct error *error);
 
 /* The lines of trace_header.settings, which the caller frees. NULL when out of memory. */
 char *settings_write(const struct cluster_config *config, enum recorded_hosts hosts);
 
-/* A setting that the header lacks takes its default. */
+/*
+ * Reads and checks them. One that the header lacks is as it was before it had a name: a lossless
+ * star without timers. If it succeeds, end with settings_release.
+ */
 bool settings_read(const struct trace_header *header, struct cluster_config *config,
                    enum recorded_hosts *hosts, struct error *error);
+
+/* Frees the graph that settings_read has made, if any. Copies of the configuration share it. */
+void settings_release(struct cluster_config *config);
 
 #endif

@@ -1,12 +1,14 @@
 /* The program `cclo_emu`, a stand-in for ACCL's emulator. */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include "sim/cli/emu.h"
+#include "sim/settings.h"
 
 static const char USAGE[] =
     "usage: cclo_emu [OPTIONS]\n"
@@ -17,6 +19,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] =
     "  cclo_emu -s 2 -r 0 -b --comms cyt_rdma & cclo_emu -s 2 -r 1 -b --comms cyt_rdma &\n"
     "  ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --cyt_rdma --startemu\n"
+    "  CCLOSIM_LOSS=1% ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --startemu\n"
     "  CCLOSIM_ENGINE=rtl ACCL_EMULATOR_PATH=$PWD/cclo_emu mpirun -np 2 ./test --startemu\n";
 
 struct emu_values {
@@ -84,6 +87,16 @@ static bool attempt(const struct emu_member *self, const struct server_config *c
     return has_lived;
 }
 
+/* Of what the options come to, so that it is the contents of a topology's file that count. */
+static uint64_t hash_network(const struct cluster_config *cluster)
+{
+    char *const text = settings_write(cluster, HOSTS_SOCKET);
+    const uint64_t hash = text ? XXH64(text, strlen(text), 0) : 0;
+
+    free(text);
+    return hash;
+}
+
 static enum exit_status take_part(const struct emu_values *values,
                                   const struct server_config *config)
 {
@@ -103,6 +116,7 @@ static enum exit_status take_part(const struct emu_values *values,
         .fails_on_findings = config->strictness.fails_on_findings,
         .wants_trace = values->serving.trace != NULL,
         .engines = engine_values_hash(&values->serving.engines),
+        .network = hash_network(config->network),
     };
     struct pollfd signals = {.fd = serving_prepare_process(), .events = POLLIN};
     enum exit_status status = EXIT_FAILED;
@@ -121,7 +135,7 @@ static enum exit_status take_part(const struct emu_values *values,
     return status;
 }
 
-static enum exit_status emulate(const struct emu_values *values)
+static enum exit_status emulate(struct emu_values *values)
 {
     struct server_config config;
 
@@ -151,6 +165,6 @@ int main(int argc, char **argv)
     if (parsed == PARSED) {
         status = emulate(&values);
     }
-    engine_values_destroy(&values.serving.engines);
+    serving_values_destroy(&values.serving);
     return (int)cli_finish(status);
 }

@@ -11,7 +11,7 @@
 #include "sim/cli/serving.h"
 
 enum {
-    EMU_PROTOCOL = 3,
+    EMU_PROTOCOL = 4,
     EMU_LONGEST_TEXT = 64 * KIB,
 
     /* An earlier cluster on the same ports may be on its way out, so a refusal is tried again. */
@@ -36,6 +36,7 @@ struct emu_member {
     uint32_t fails_on_findings;
     uint32_t wants_trace;
     uint64_t engines; /* a hash of those options */
+    uint64_t network; /* likewise */
 };
 
 /* A message from the host is one of these bytes, and then text. */

@@ -90,6 +90,12 @@ static bool check_member(const struct emu_host *host, const struct emu_member *m
                     "ranks need the same",
                     host->port);
     }
+    if (member->network != self->network) {
+        return FAIL(error,
+                    "port %u is in use by a cluster with another network or timing; all ranks need "
+                    "the same",
+                    host->port);
+    }
     if (member->wants_trace && !self->wants_trace) {
         return FAIL(error,
                     "port %u is in use by a cluster that is not traced; all ranks need --trace",

@@ -1,10 +1,8 @@
 /* `cclosim replay` */
-#include <stdlib.h>
-
 #include "core/file.h"
 #include "sim/cli/engine_options.h"
+#include "sim/cli/network_options.h"
 #include "sim/cli/replay_report.h"
-#include "sim/cli/timing_options.h"
 #include "sim/cli/trace_input.h"
 
 #define NOT_GIVEN UINT64_MAX
@@ -14,10 +12,10 @@ static const char USAGE[] =
     "\n"
     "Runs a trace again without the program that made it, and checks every event.\n"
     "That holds on RTL too, where --wave turns the run into waveforms.\n"
-    "With a change of errata, revision or timing, a plug-in, or --engine model, it makes each\n"
-    "request after the completion that it followed, judges the results, and says how each run\n"
-    "now goes. A trace that was made with a plug-in replays event by event with --exact and the\n"
-    "same engine options.\n";
+    "With a change of errata, revision, timing or network, a plug-in, or --engine model, it makes\n"
+    "each request after the completion that it followed, judges the results, and says how each\n"
+    "run now goes. What is not given stays as recorded. A trace that was made with a plug-in\n"
+    "replays event by event with --exact and the same engine options.\n";
 
 static const char EXAMPLES[] =
     "  cclosim replay run.trace\n"
@@ -25,6 +23,7 @@ static const char EXAMPLES[] =
     "  cclosim replay run.trace --engine rtl --wave run.fst --wave-cycles 18000..18204\n"
     "  cclosim replay mine.trace --exact --engine lockstep --plugin ./my_reducer.so\n"
     "  cclosim replay run.trace --without flat-reduce-writes-host-spare --trace fixed.trace\n"
+    "  cclosim replay run.trace --topology fat-tree --loss 1% --seed 7\n"
     "  cclosim replay run.trace --profile ideal --set link_megabits_per_second=25000 --json\n";
 
 /* As typed. */
@@ -36,7 +35,7 @@ struct values {
     const char *without;
     uint64_t revision;
     struct engine_values engines;
-    struct timing_values timing;
+    struct network_values network;
     uint64_t exact;
     uint64_t json;
 };
@@ -54,8 +53,8 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
         text_option("without", "NAME,...", "take these errata away", &values->without),
         choice_option("revision", "of ACCL; it takes away the errata that it does not have",
                       &values->revision, revision_names),
-        profile_option(&values->timing),
-        set_option(&values->timing),
+        NETWORK_OPTIONS(&values->network),
+        network_seed_option(&values->network),
         ENGINE_OPTIONS(&values->engines),
         flag_option("exact", "check every event, though there is a plug-in", &values->exact),
         text_option("trace", "FILE", "record the replay itself", &values->copy_path),
@@ -84,7 +83,7 @@ static bool engines_make_change(const struct values *values, const struct cluste
 static bool changes_cluster(const struct values *values)
 {
     return values->enact || values->without || values->revision != NOT_GIVEN ||
-           values->timing.profile || values->timing.assignments.count > 0;
+           network_options_are_given(&values->network);
 }
 
 static bool asks_for_change(const struct values *values, const struct cluster_config *config)
@@ -116,15 +115,45 @@ static bool change_errata(const struct values *values, struct card_config *card,
     return true;
 }
 
-static bool make_plan(const struct values *values, struct trace_reader *reader,
-                      struct replay_plan *plan, struct error *error)
+static bool can_lose_packets(const struct fabric_config *fabric)
+{
+    bool can_lose = fabric->faults.count > 0 || fabric->switches.port_buffer_bytes > 0 ||
+                    fabric->nic.receive_bytes > 0;
+
+    for (enum fault_action action = 0; action < PACKET_FAULT_COUNT; action++) {
+        can_lose |= fabric->faults.chances[action] > 0;
+    }
+    return can_lose;
+}
+
+static bool change_network(struct values *values, struct replay_plan *plan, struct error *error)
+{
+    struct network_values *const network = &values->network;
+    struct fabric_config *const fabric = &plan->config.fabric;
+
+    if (!network_options_load(network, error) ||
+        !network_options_spare(network, values->copy_path, error) ||
+        !network_options_spare(network, values->engines.wave, error) ||
+        !network_options_apply(network, &plan->config, error)) {
+        return false;
+    }
+    /* A trace of a lossless fabric has no timers, without which nothing lost is sent again. */
+    if (can_lose_packets(fabric) && !can_lose_packets(&plan->recorded.fabric) &&
+        !network_options_set(network, "timers")) {
+        fabric->nic.has_timers = true;
+    }
+    return true;
+}
+
+static bool make_plan(struct values *values, struct trace_reader *reader, struct replay_plan *plan,
+                      struct error *error)
 {
     if (!replay_plan(plan, reader, values->path, error)) {
         return false;
     }
     if (values->exact && changes_cluster(values)) {
         return FAIL(error, "--exact needs the recorded cluster, so it does not go with --enact, "
-                           "--without, --revision, --profile or --set");
+                           "--without, --revision, --profile, --set or the network's options");
     }
     if (values->until && !parse_cycle(values->until, &plan->until)) {
         return FAIL(error, "--until takes one cycle, such as 18204 or 18,204, not '%s'",
@@ -135,8 +164,7 @@ static bool make_plan(const struct values *values, struct trace_reader *reader,
                     values->copy_path);
     }
     plan->copy_path = values->copy_path;
-    return change_errata(values, &plan->config.card, error) &&
-           timing_options_apply(&values->timing, &plan->config, error);
+    return change_errata(values, &plan->config.card, error) && change_network(values, plan, error);
 }
 
 static bool plan_engines(const struct values *values, struct replay_plan *plan,
@@ -158,7 +186,7 @@ static bool plan_engines(const struct values *values, struct replay_plan *plan,
     return *engines != NULL;
 }
 
-static enum exit_status replay_and_report(const struct values *values, struct trace_reader *reader)
+static enum exit_status replay_and_report(struct values *values, struct trace_reader *reader)
 {
     struct replay_plan plan;
     struct replay_outcome outcome = {0};
@@ -178,6 +206,7 @@ static enum exit_status replay_and_report(const struct values *values, struct tr
         cli_say("%s", error.text);
     }
     replay_outcome_destroy(&outcome);
+    replay_plan_destroy(&plan);
     return cli_close_engines(engines, status);
 }
 
@@ -191,7 +220,7 @@ enum exit_status replay_command(int argc, char **argv)
     if (reader) {
         status = cli_close_trace(reader, replay_and_report(&values, reader));
     }
-    free(values.timing.assignments.words);
+    network_values_destroy(&values.network);
     engine_values_destroy(&values.engines);
     return status;
 }

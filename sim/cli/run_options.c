@@ -10,7 +10,7 @@
 #include "sim/cli/cli.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
-#include "sim/cli/timing_options.h"
+#include "sim/cli/network_options.h"
 
 #define NOT_GIVEN UINT64_MAX
 
@@ -32,6 +32,8 @@ static const char EXAMPLES[] =
     "  cclosim run bcast --ranks 5 --root 2 --wire-dtype float16 --traffic\n"
     "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n"
     "  cclosim run reduce_scatter --func max --input table.csv --output result.csv\n"
+    "  cclosim run alltoall --ranks 16 --topology fat-tree --loss 1% --seed 7\n"
+    "  cclosim run sendrecv --roce coyote-v1 --fault 'drop ack from=1 nth=3'\n"
     "  cclosim run examples/second-run.yaml --trace run.trace\n"
     "  cclosim run allreduce --ranks 64 --engine rtl:5 --wave rank5.fst\n"
     "  cclosim run reduce --engine lockstep --plugin ./my_reducer.so\n";
@@ -55,8 +57,6 @@ static const char *const OPTIONS_OF_ONE_OPERATION[] = {
     "output-rank",
 };
 
-static const char *const shape_names[] = {"star", NULL};
-
 /* As typed. A setting of 0 has not been given. */
 struct values {
     int argc;
@@ -76,7 +76,6 @@ struct values {
     uint64_t spare_bytes;
     uint64_t runs;
     uint64_t seed;
-    uint64_t topology;
     uint64_t no_payload;
     uint64_t traffic;
     uint64_t json;
@@ -85,7 +84,7 @@ struct values {
     uint64_t output_rank;
     const char *trace;
     struct errata_values errata;
-    struct timing_values timing;
+    struct network_values network;
     struct engine_values engines;
 };
 
@@ -98,7 +97,8 @@ static enum parse_result read_values(struct values *values)
 {
     struct option_spec operand = text_option("OP", "", "", &values->subject);
     const struct option_spec options[] = {
-        number_option("ranks", "how many cards (2)", &values->ranks, 1, MAX_RANKS),
+        number_option("ranks", "how many cards (2, or those of a topology's file)", &values->ranks,
+                      1, MAX_RANKS),
         number_option("root", "the root, where the operation has one (0)", &values->root, 0,
                       UINT32_MAX),
         number_option("count", "elements, per rank where each has a block (1K)", &values->count, 0,
@@ -126,15 +126,14 @@ static enum parse_result read_values(struct values *values)
                       &values->output_rank, 0, MAX_RANKS - 1),
         number_option("runs", "run the whole program this often on the same cards (1)",
                       &values->runs, 1, MOST_RUNS),
-        number_option("seed", "picks the inputs (1)", &values->seed, 0, UINT64_MAX),
+        number_option("seed", "picks the inputs, and the network's faults (1)", &values->seed, 0,
+                      UINT64_MAX),
         revision_option(&values->errata),
         enact_option(&values->errata),
         ignore_errata_option(&values->errata),
         fail_on_errata_option(&values->errata),
         fail_on_findings_option(&values->errata),
-        profile_option(&values->timing),
-        set_option(&values->timing),
-        choice_option("topology", "the shape of the network", &values->topology, shape_names),
+        NETWORK_OPTIONS(&values->network),
         ENGINE_OPTIONS(&values->engines),
         flag_option("no-payload", "skip the bytes and their check, and keep the timing",
                     &values->no_payload),
@@ -376,7 +375,8 @@ static bool check_not_read(const struct values *values, const char *written, str
     for (size_t index = 0; written && index < values->inputs.count; index++) {
         is_read |= file_is_same(written, values->inputs.words[index]);
     }
-    return !is_read || FAIL(error, "%s is an input, and would be written over", written);
+    return (!is_read || FAIL(error, "%s is an input, and would be written over", written)) &&
+           network_options_spare(&values->network, written, error);
 }
 
 static bool plan_engines(const struct values *values, struct run_plan *plan, struct error *error)
@@ -390,22 +390,48 @@ static bool plan_engines(const struct values *values, struct run_plan *plan, str
     return plan->engines && engines_spare_plugins(plan->engines, values->output, error);
 }
 
-static bool make_plan(const struct values *values, struct run_plan *plan, struct error *error)
+static bool load_topology(struct values *values, struct error *error)
+{
+    if (!network_options_load(&values->network, error)) {
+        return false;
+    }
+    if (!is_given(values, "ranks")) {
+        values->ranks = network_options_ranks(&values->network, (uint32_t)values->ranks);
+    }
+    return true;
+}
+
+/* The scenario gets the network of the command line, and with it the graph. */
+static bool plan_cluster(struct values *values, struct run_plan *plan, struct error *error)
+{
+    struct scenario_network *const network = scenario_network(&plan->scenario);
+    struct graph *const graph = values->network.file.graph;
+
+    if (is_given(values, "seed")) {
+        network->fabric.seed = values->seed;
+    }
+    plan->cluster = scenario_cluster(&plan->scenario);
+    plan->cluster.card.no_payload = values->no_payload;
+    if (!network_options_apply(&values->network, &plan->cluster, error)) {
+        return false;
+    }
+    *network = (struct scenario_network){plan->cluster.fabric, plan->cluster.card.timing};
+    values->network.file.graph = NULL;
+    return scenario_own(&plan->scenario, graph) || FAIL(error, "out of memory");
+}
+
+static bool make_plan(struct values *values, struct run_plan *plan, struct error *error)
 {
     plan->repeats = (uint32_t)values->runs;
     plan->trace_path = values->trace;
     plan->traffic = values->traffic;
     plan->json = values->json;
-    if (!check_not_read(values, values->trace, error) ||
-        !check_not_read(values, values->output, error) ||
-        !check_not_read(values, values->engines.wave, error) ||
-        !plan_subject(values, plan, error) || !plan_errata(values, plan, error)) {
-        return false;
-    }
-    plan->cluster = scenario_cluster(&plan->scenario);
-    plan->cluster.card.no_payload = values->no_payload;
-    return timing_options_apply(&values->timing, &plan->cluster, error) &&
-           check_memory(plan, error) && plan_engines(values, plan, error);
+    return load_topology(values, error) && check_not_read(values, values->trace, error) &&
+           check_not_read(values, values->output, error) &&
+           check_not_read(values, values->engines.wave, error) &&
+           plan_subject(values, plan, error) && plan_errata(values, plan, error) &&
+           plan_cluster(values, plan, error) && check_memory(plan, error) &&
+           plan_engines(values, plan, error);
 }
 
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan)
@@ -429,7 +455,7 @@ enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan
         result = PARSE_FAILED;
     }
     free(values.inputs.words);
-    free(values.timing.assignments.words);
+    network_values_destroy(&values.network);
     engine_values_destroy(&values.engines);
     return result;
 }

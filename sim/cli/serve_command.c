@@ -19,6 +19,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] =
     "  cclosim serve --ranks 4\n"
     "  cclosim serve --ranks 2 --port 6000 --fail-on-hang --hang-timeout 60\n"
+    "  cclosim serve --ranks 8 --topology leaf-spine --loss 1% --seed 7\n"
     "  cclosim serve --trace served.trace --fail-on-errata\n"
     "  cclosim serve --ranks 4 --engine rtl:0 --wave served.fst\n";
 
@@ -32,8 +33,8 @@ static enum parse_result read_values(int argc, char **argv, struct serve_values 
 {
     struct serving_values *const serving = &values->serving;
     const struct option_spec options[] = {
-        with_letter('n', number_option("ranks", "how many cards (2)", &serving->ranks, 1,
-                                       SERVER_MAX_RANKS)),
+        with_letter('n', number_option("ranks", "how many cards (2, or those of a topology's file)",
+                                       &serving->ranks, 1, SERVER_MAX_RANKS)),
         port_option(serving),
         with_letter('c', choice_option("comms", "the stack that the cards report (cyt_rdma)",
                                        &serving->stack, stack_names)),
@@ -206,6 +207,6 @@ enum exit_status serve_command(int argc, char **argv)
     if (parsed == PARSED) {
         status = carry_out(&values);
     }
-    engine_values_destroy(&values.serving.engines);
+    serving_values_destroy(&values.serving);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "sim/cli/serving.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -18,12 +19,19 @@ const char *const stack_names[] = {
 struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack)
 {
     return (struct serving_values){
-        .ranks = ranks,
+        .usual_ranks = ranks,
         .port = DEFAULT_PORT,
         .stack = stack,
         .log_level = NOTE_INFO,
+        .network = {.reads_environment = true},
         .engines = {.reads_environment = true},
     };
+}
+
+void serving_values_destroy(struct serving_values *values)
+{
+    network_values_destroy(&values->network);
+    engine_values_destroy(&values->engines);
 }
 
 struct option_spec port_option(struct serving_values *values)
@@ -61,8 +69,34 @@ struct option_spec hang_timeout_option(struct serving_values *values)
     };
 }
 
-bool serving_configure(const struct serving_values *values, struct server_config *config)
+static bool configure_network(struct serving_values *values, struct error *error)
 {
+    struct network_values *const network = &values->network;
+
+    if (!network_options_load(network, error)) {
+        return false;
+    }
+    if (values->ranks == 0) {
+        values->ranks = network_options_ranks(network, values->usual_ranks);
+    }
+    if (values->ranks > SERVER_MAX_RANKS) {
+        return FAIL(error, "%s has %" PRIu64 " ranks, and a server hosts at most %d",
+                    network->topology, values->ranks, SERVER_MAX_RANKS);
+    }
+    values->cluster = cluster_default_config((uint32_t)values->ranks);
+    return network_options_spare(network, values->trace, error) &&
+           network_options_spare(network, values->engines.wave, error) &&
+           network_options_apply(network, &values->cluster, error);
+}
+
+bool serving_configure(struct serving_values *values, struct server_config *config)
+{
+    struct error error;
+
+    if (!configure_network(values, &error)) {
+        cli_say("%s", error.text);
+        return false;
+    }
     *config = (struct server_config){
         .ranks = (uint32_t)values->ranks,
         .port = (uint32_t)values->port,
@@ -70,9 +104,9 @@ bool serving_configure(const struct serving_values *values, struct server_config
         .fails_deadlocks = values->fail_on_hang,
         .hang_timeout_ms = values->hang_timeout_ms,
         .revision = (enum revision)values->errata.revision,
+        .network = &values->cluster,
     };
     const uint32_t ports = SERVER_PORTS_PER_RANK * config->ranks;
-    struct error error;
 
     if (!errata_options_read(&values->errata, &config->enacted, &config->strictness, &error)) {
         cli_say("%s", error.text);

@@ -4,15 +4,17 @@
 
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
+#include "sim/cli/network_options.h"
 #include "sim/server/server.h"
 
 enum {
     DEFAULT_PORT = 5500
 };
 
-/* As typed. Start with serving_defaults, and end with engine_values_destroy. */
+/* As typed. Start with serving_defaults, and end with serving_values_destroy. */
 struct serving_values {
-    uint64_t ranks;
+    uint64_t ranks; /* 0 until it is given, or serving_configure chooses it */
+    uint32_t usual_ranks;
     uint64_t port;
     uint64_t stack;
     uint64_t log_level;
@@ -20,12 +22,15 @@ struct serving_values {
     uint64_t hang_timeout_ms;
     const char *trace;
     struct errata_values errata;
+    struct network_values network;
     struct engine_values engines;
+    struct cluster_config cluster; /* what serving_configure makes of `network` */
 };
 
 extern const char *const stack_names[];
 
 struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack);
+void serving_values_destroy(struct serving_values *values);
 
 struct option_spec port_option(struct serving_values *values);
 struct option_spec log_level_option(struct serving_values *values);
@@ -42,10 +47,11 @@ struct option_spec hang_timeout_option(struct serving_values *values);
         with_variable("CCLOSIM_IGNORE_ERRATA", ignore_errata_option(&(values)->errata)),           \
         with_variable("CCLOSIM_FAIL_ON_ERRATA", fail_on_errata_option(&(values)->errata)),         \
         with_variable("CCLOSIM_FAIL_ON_FINDINGS", fail_on_findings_option(&(values)->errata)),     \
+        NETWORK_OPTIONS(&(values)->network), network_seed_option(&(values)->network),              \
         ENGINE_OPTIONS(&(values)->engines)
 
 /* Fills in all but the note function and the engines. Prints any error. */
-bool serving_configure(const struct serving_values *values, struct server_config *config);
+bool serving_configure(struct serving_values *values, struct server_config *config);
 
 /* Prints any error, and then returns NULL. */
 struct engines *serving_open_engines(const struct serving_values *values);

@@ -12,7 +12,8 @@ struct option_spec profile_option(struct timing_values *values)
 
 struct option_spec set_option(struct timing_values *values)
 {
-    return words_option("set", "NAME=VALUE", "change one timing, of those in docs/replay.md",
+    return words_option("set", "NAME=VALUE",
+                        "change a timing (docs/replay.md) or the network (docs/network.md)",
                         &values->assignments);
 }
 

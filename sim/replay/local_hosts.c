@@ -7,8 +7,7 @@
 
 #include "sim/local/testbed.h"
 #include "sim/replay/cues.h"
-
-#define SENDING_TIME (1000 * PS_PER_NS) /* ample for the last acknowledgement */
+#include "sim/replay/drain.h"
 
 struct lane {
     struct timer timer;
@@ -21,9 +20,9 @@ struct lane {
 struct player {
     struct stage stage;
     struct lane *lanes;
-    struct anchor last_host;   /* when the last program ended */
-    picoseconds last_movement; /* in the recording */
-    bool has_hung;             /* where the recorded run did not, so its other cues are void */
+    struct anchor last_host; /* when the last program ended */
+    struct drain drain;      /* of the recording */
+    bool has_hung;           /* where the recorded run did not, so its other cues are void */
     bool is_between_runs;
 
     /*
@@ -112,7 +111,7 @@ static const struct trace_event *read_programs(struct player *player)
                           event);
         }
         if (!is_request) {
-            player->last_movement = event->time;
+            drain_note(&player->drain, event);
         }
     }
     return event;
@@ -216,14 +215,12 @@ static const struct trace_event *play_programs(struct player *player)
 static picoseconds barrier_duration(const struct player *player, picoseconds recorded_end)
 {
     const struct cluster_config *const recorded = &player->stage.plan->recorded;
-    const struct fabric_config *const fabric = &recorded->fabric;
     const picoseconds usual_end = round_up(player->last_host.recorded + HOST_BARRIER_TIME,
                                            recorded->card.timing.clock_period);
-    const picoseconds drained = player->last_movement + SENDING_TIME + fabric->switch_delay +
-                                2 * (fabric->stack_delay + fabric->cable_delay);
 
-    return recorded_end <= max64(usual_end, drained) ? HOST_BARRIER_TIME
-                                                     : recorded_end - player->last_host.recorded;
+    return recorded_end <= max64(usual_end, player->drain.end)
+               ? HOST_BARRIER_TIME
+               : recorded_end - player->last_host.recorded;
 }
 
 static void pass_barrier(struct player *player, const struct trace_event *barrier)
@@ -276,12 +273,21 @@ static bool add_lanes(struct player *player)
     return !runtime->out_of_memory;
 }
 
+static bool start_drain(struct player *player)
+{
+    struct runtime *const runtime = &player->stage.cluster->runtime;
+
+    runtime->out_of_memory |= !drain_start(&player->drain, &player->stage.plan->recorded);
+    return !runtime->out_of_memory;
+}
+
 bool replay_local_hosts(const struct replay_plan *plan, struct replay_outcome *outcome,
                         struct error *error)
 {
     struct player player = {0};
 
-    if (stage_open(&player.stage, plan, outcome, error) && add_lanes(&player)) {
+    if (stage_open(&player.stage, plan, outcome, error) && start_drain(&player) &&
+        add_lanes(&player)) {
         player.stage.call_ended = wake_lane;
         play(&player);
     }
@@ -289,6 +295,7 @@ bool replay_local_hosts(const struct replay_plan *plan, struct replay_outcome *o
         cue_queue_clear(&player.lanes[rank].cues);
     }
     cue_queue_clear(&player.tail);
+    drain_destroy(&player.drain);
     free(player.lanes);
     return stage_close(&player.stage);
 }

@@ -23,6 +23,11 @@ bool replay_plan(struct replay_plan *plan, struct trace_reader *reader, const ch
     return true;
 }
 
+void replay_plan_destroy(struct replay_plan *plan)
+{
+    settings_release(&plan->recorded);
+}
+
 bool judge_trace(const char *path, struct replay_outcome *outcome, struct error *error)
 {
     struct trace_reader *const reader = trace_reader_open(path, error);
@@ -32,6 +37,7 @@ bool judge_trace(const char *path, struct replay_outcome *outcome, struct error 
     if (ok) {
         plan.mode = REPLAY_JUDGED;
         ok = replay_exactly(&plan, outcome, error);
+        replay_plan_destroy(&plan);
     }
     if (reader) {
         trace_reader_close(reader);

@@ -111,9 +111,13 @@ struct replay_outcome {
     uint64_t changed_durations; /* reads of the cycle counter, which are not among those */
 };
 
-/* Plans an exact replay of all of the trace, whose reader must not have given an event yet. */
+/*
+ * Plans an exact replay of all of the trace, whose reader must not have given an event yet. End
+ * with replay_plan_destroy, which frees a recorded graph.
+ */
 bool replay_plan(struct replay_plan *plan, struct trace_reader *reader, const char *path,
                  struct error *error);
+void replay_plan_destroy(struct replay_plan *plan);
 
 /*
  * Fails on a request that no host could have made, or for lack of memory. Whether or not it

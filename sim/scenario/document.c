@@ -102,7 +102,8 @@ static struct node *add_node(struct builder *builder, enum node_kind kind, size_
 {
     if (tag) {
         document_blame(builder->document, builder->line,
-                       "scenarios use no YAML tags; put text that starts with ! in quotes");
+                       "a %s uses no YAML tags; put text that starts with ! in quotes",
+                       builder->document->subject);
         return NULL;
     }
     struct node *const node = malloc(sizeof *node);
@@ -155,7 +156,8 @@ static bool take_event(struct builder *builder, const yaml_event_t *event)
     switch (event->type) {
     case YAML_DOCUMENT_START_EVENT:
         return !builder->document->root ||
-               REFUSE(builder, "a second document starts here, and a file holds one scenario");
+               REFUSE(builder, "a second document starts here, and a file holds one %s",
+                      builder->document->subject);
     case YAML_ALIAS_EVENT:
         return add_alias(builder, (const char *)event->data.alias.anchor);
     case YAML_SCALAR_EVENT:
@@ -236,7 +238,8 @@ static bool parse(struct document *document, const struct contents *text)
     for (uint32_t index = 0; index < builder.anchor_count; index++) {
         free(builder.anchors[index].name);
     }
-    return ok && (document->root || FAIL_AT(document, 1, "the file holds no scenario"));
+    return ok &&
+           (document->root || FAIL_AT(document, 1, "the file holds no %s", document->subject));
 }
 
 /* libyaml would compare each with all the others, before it gives any event. */
@@ -245,14 +248,15 @@ static bool refuse_tag_directives(const struct document *document, const struct 
     const char *const directive = strstr(text->bytes, "\n%TAG");
 
     return !directive || FAIL_AT(document, line_at(text, (size_t)(directive - text->bytes) + 1),
-                                 "scenarios use no YAML tags");
+                                 "a %s uses no YAML tags", document->subject);
 }
 
-bool document_read(const char *path, struct document *document, struct error *error)
+bool document_read(const char *path, const char *subject, struct document *document,
+                   struct error *error)
 {
     struct contents text;
 
-    *document = (struct document){.path = path, .error = error};
+    *document = (struct document){.path = path, .subject = subject, .error = error};
     const bool ok = file_read(path, MOST_FILE_BYTES, &text, error) &&
                     file_decode_text(path, &text, error) &&
                     refuse_tag_directives(document, &text) && parse(document, &text);

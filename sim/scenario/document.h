@@ -22,13 +22,15 @@ struct node {
 
 struct document {
     const char *path;
+    const char *subject; /* what errors call it, such as "scenario" */
     struct error *error;
     const struct node *root;
     ARRAY_OF(struct node *) nodes;
 };
 
 /* Whether or not it succeeds, end with document_destroy. Later errors go to `error` too. */
-bool document_read(const char *path, struct document *document, struct error *error);
+bool document_read(const char *path, const char *subject, struct document *document,
+                   struct error *error);
 void document_destroy(struct document *document);
 
 void document_blame(const struct document *document, uint32_t line, const char *format, ...)

@@ -9,6 +9,7 @@
 
 #include "core/text.h"
 #include "model/card.h"
+#include "sim/settings.h"
 
 enum {
     LIKELY_TYPO = 2 /* an edit distance */
@@ -176,24 +177,12 @@ bool field_choice(struct field field, const char *const *names, uint32_t *choice
                       suggest(field.node->text, names).text);
 }
 
-static bool parse_number(const char *text, uint64_t *number)
-{
-    char *end = NULL;
-
-    if (strncasecmp(text, "0x", 2) != 0) {
-        return parse_size(text, number);
-    }
-    errno = 0;
-    *number = strtoull(text, &end, 16);
-    return errno == 0 && *end == '\0';
-}
-
 bool field_number(struct field field, uint64_t least, uint64_t most, uint64_t *number)
 {
     struct error wanted;
 
     if (!field.node ||
-        (parse_number(text_of(field), number) && *number >= least && *number <= most)) {
+        (parse_whole(text_of(field), number) && *number >= least && *number <= most)) {
         return true;
     }
     error_set(&wanted, "a whole number from %" PRIu64 " to %" PRIu64, least, most);
@@ -217,7 +206,7 @@ bool field_signed(struct field field, int32_t *number)
     const bool is_negative = *text_of(field) == '-';
     uint64_t size = 0;
 
-    if (!parse_number(text_of(field) + is_negative, &size) ||
+    if (!parse_whole(text_of(field) + is_negative, &size) ||
         size > (uint64_t)INT32_MAX + is_negative) {
         return field_refuse(field, "a whole number that fits in an int32");
     }
@@ -254,7 +243,7 @@ bool field_tag(struct field field, uint32_t *tag)
     if (!field.node) {
         return true;
     }
-    if (!field_is(field, "any") && (!parse_number(text_of(field), &number) || number > TAG_ANY)) {
+    if (!field_is(field, "any") && (!parse_whole(text_of(field), &number) || number > TAG_ANY)) {
         return field_refuse(field, "any, or a whole number up to 0xFFFFFFFF");
     }
     *tag = (uint32_t)number;
@@ -271,4 +260,13 @@ bool field_time(struct field field, picoseconds *time)
     error_set(&wanted, "a time of up to %d s with its unit (ns, us, ms, s or cycles), as in 5us",
               MOST_TYPED_SECONDS);
     return field_refuse(field, wanted.text);
+}
+
+bool field_setting(struct field field, const char *name, struct cluster_config *config)
+{
+    const char *text = NULL;
+    struct error cause;
+
+    return field_text(field, &text) && (!text || settings_set(config, name, text, &cause) ||
+                                        FAIL_FIELD(field, "%s", cause.text));
 }

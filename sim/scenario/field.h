@@ -5,6 +5,8 @@
 #include "core/time.h"
 #include "sim/scenario/document.h"
 
+struct cluster_config;
+
 struct field {
     const struct document *document;
     const char *name;        /* its key, or words such as "a step" */
@@ -45,5 +47,8 @@ bool field_signed(struct field field, int32_t *number);
 bool field_real(struct field field, double *number);
 bool field_tag(struct field field, uint32_t *tag);
 bool field_time(struct field field, picoseconds *time);
+
+/* As the value of the named setting of sim/settings.h. */
+bool field_setting(struct field field, const char *name, struct cluster_config *config);
 
 #endif

@@ -35,6 +35,16 @@ const char *const state_keys[] = {
     [STATE_KEY_COUNT] = NULL,
 };
 
+const char *const network_keys[] = {
+    "roce",    "congestion", "loss",     "duplicate", "reorder", "delay",
+    "corrupt", "seed",       "topology", "faults",    "set",     NULL,
+};
+
+const char *const shape_keys[] = {
+    "radix", "leaf_ranks", "spines", "oversubscription", "ecmp_salt", "kind", "rate",
+    "delay", "links",      NULL,
+};
+
 const char *const rx_status_words[] = {"idle", "enqueued", "reserved", "error", NULL};
 const enum rx_status named_rx_statuses[] = {RX_IDLE, RX_ENQUEUED, RX_RESERVED, RX_ERROR};
 

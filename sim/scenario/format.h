@@ -6,6 +6,7 @@
 
 enum {
     SCENARIO_VERSION = 1,
+    DEFAULT_RANKS = 2,
     DEFAULT_SEED = 1,
 };
 
@@ -53,6 +54,40 @@ extern const char *const state_keys[];
 
 /* STATE_PEER or STATE_RX_BUFFER if that is what its index counts, and otherwise STATE_RANK. */
 enum state_key quantity_subject(enum quantity quantity);
+
+/* The keys of `network`. Those before NETWORK_SEED are settings of the same name. */
+enum network_key {
+    NETWORK_ROCE,
+    NETWORK_CONGESTION,
+    NETWORK_LOSS,
+    NETWORK_DUPLICATE,
+    NETWORK_REORDER,
+    NETWORK_DELAY,
+    NETWORK_CORRUPT,
+    NETWORK_SEED,
+    NETWORK_TOPOLOGY,
+    NETWORK_FAULTS,
+    NETWORK_SET,
+    NETWORK_KEY_COUNT,
+};
+
+/* The keys of a topology. Those before SHAPE_KIND are settings of the same name. */
+enum shape_key {
+    SHAPE_RADIX,
+    SHAPE_LEAF_RANKS,
+    SHAPE_SPINES,
+    SHAPE_OVERSUBSCRIPTION,
+    SHAPE_ECMP_SALT,
+    SHAPE_KIND,
+    SHAPE_RATE,
+    SHAPE_DELAY,
+    SHAPE_LINKS,
+    SHAPE_KEY_COUNT,
+};
+
+/* By their enums, and then NULL. */
+extern const char *const network_keys[];
+extern const char *const shape_keys[];
 
 /* The names end in NULL. */
 extern const char *const rx_status_words[];

@@ -6,7 +6,6 @@
 #include "sim/scenario/reading.h"
 
 enum {
-    DEFAULT_RANKS = 2,
     MOST_RUNS = 100000,
     MOST_STEPS = 1000000,
 };
@@ -15,6 +14,7 @@ enum top_key {
     TOP_VERSION,
     TOP_TITLE,
     TOP_CLUSTER,
+    TOP_NETWORK,
     TOP_RUNS,
     TOP_KEY_COUNT,
 };
@@ -51,7 +51,7 @@ enum run_key {
     RUN_KEY_COUNT,
 };
 
-static const char *const top_keys[] = {"version", "title", "cluster", "runs", NULL};
+static const char *const top_keys[] = {"version", "title", "cluster", "network", "runs", NULL};
 static const char *const cluster_keys[] = {SETTING_KEYS, "ranks", "revision", "enact", NULL};
 static const char *const run_keys[] = {
     SETTING_KEYS, "name", "repeat", "reprogram", "calls", "expect", NULL,
@@ -154,12 +154,15 @@ static bool read_enact(struct field enact, struct scenario *scenario)
     return true;
 }
 
-static bool read_cluster(const struct field *fields, struct scenario *scenario)
+static bool read_cluster(const struct field *fields, struct field network,
+                         struct scenario *scenario)
 {
     uint32_t revision = REVISION_MAIN;
 
-    scenario->ranks = DEFAULT_RANKS;
     if (!field_word(fields[CLUSTER_RANKS], 1, MAX_RANKS, &scenario->ranks) ||
+        !field_number(fields[SETTING_SEED], 0, UINT64_MAX,
+                      &scenario_network(scenario)->fabric.seed) ||
+        !read_network(network, scenario) ||
         !field_choice(fields[CLUSTER_REVISION], revision_names, &revision)) {
         return false;
     }
@@ -242,7 +245,7 @@ static bool read_top(struct reading *reading, struct field top)
     return check_version(top) && field_mapping(top, top_keys, fields) &&
            read_text(reading, fields[TOP_TITLE], &reading->scenario->title) &&
            field_mapping(fields[TOP_CLUSTER], cluster_keys, cluster) &&
-           read_cluster(cluster, reading->scenario) &&
+           read_cluster(cluster, fields[TOP_NETWORK], reading->scenario) &&
            (field_count(fields[TOP_RUNS]) > 0 ||
             FAIL_FIELD(top, "a scenario needs the key runs, with at least one run")) &&
            read_runs(reading, fields[TOP_RUNS], cluster);
@@ -254,7 +257,7 @@ bool scenario_read(const char *path, struct scenario *scenario, struct error *er
     struct document document;
 
     *scenario = (struct scenario){0};
-    const bool ok = document_read(path, &document, error) &&
+    const bool ok = document_read(path, "scenario", &document, error) &&
                     read_top(&reading, (struct field){&document, "a scenario", document.root});
 
     document_destroy(&document);

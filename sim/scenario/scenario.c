@@ -5,15 +5,20 @@
 #include "host/device.h"
 #include "sim/scenario/format.h"
 
+bool scenario_own(struct scenario *scenario, void *memory)
+{
+    if (!ARRAY_ADD(&scenario->owned, memory)) {
+        free(memory);
+        return false;
+    }
+    return true;
+}
+
 void *scenario_allocate(struct scenario *scenario, size_t count, size_t item_bytes)
 {
     void *const memory = calloc(max64(count, 1), item_bytes);
 
-    if (memory && !ARRAY_ADD(&scenario->owned, memory)) {
-        free(memory);
-        return NULL;
-    }
-    return memory;
+    return memory && scenario_own(scenario, memory) ? memory : NULL;
 }
 
 void scenario_destroy(struct scenario *scenario)
@@ -23,6 +28,24 @@ void scenario_destroy(struct scenario *scenario)
     }
     free(scenario->owned.items);
     *scenario = (struct scenario){0};
+}
+
+static struct scenario_network network_of(const struct scenario *scenario)
+{
+    if (scenario->has_network) {
+        return scenario->network;
+    }
+    struct scenario_network network = {fabric_default_config(), card_default_timing()};
+
+    network.fabric.seed = scenario->run_count > 0 ? scenario->runs[0].job.seed : DEFAULT_SEED;
+    return network;
+}
+
+struct scenario_network *scenario_network(struct scenario *scenario)
+{
+    scenario->network = network_of(scenario);
+    scenario->has_network = true;
+    return &scenario->network;
 }
 
 static bool is_first_use_of_comm(const struct job *job, uint32_t index)
@@ -52,7 +75,10 @@ static uint32_t exchange_bytes_for(const struct job *job, uint32_t ranks)
 struct cluster_config scenario_cluster(const struct scenario *scenario)
 {
     struct cluster_config config = cluster_default_config(scenario->ranks);
+    const struct scenario_network network = network_of(scenario);
 
+    config.fabric = network.fabric;
+    config.card.timing = network.timing;
     config.card.revision = scenario->revision;
     config.card.enacted = scenario->enacted;
     for (uint32_t run = 0; run < scenario->run_count; run++) {

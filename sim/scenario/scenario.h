@@ -20,7 +20,12 @@ struct scenario_run {
     struct expected_outcome expected;
 };
 
-/* A zeroed one is empty. */
+struct scenario_network {
+    struct fabric_config fabric;
+    struct card_timing timing;
+};
+
+/* A zeroed one is empty. A copy has a network of its own, and shares all that is pointed to. */
 struct scenario {
     const char *title; /* may be NULL */
     uint32_t ranks;
@@ -29,6 +34,8 @@ struct scenario {
     bool enacts_all; /* `enacted` came from "all", and so follows the revision */
     struct scenario_run *runs;
     uint32_t run_count;
+    bool has_network; /* if not, it has the default one, with the seed of its first run */
+    struct scenario_network network;
     ARRAY_OF(void *) owned; /* all the memory that the above points to */
 };
 
@@ -36,7 +43,13 @@ struct scenario {
 void *scenario_allocate(struct scenario *scenario, size_t count, size_t item_bytes);
 void scenario_destroy(struct scenario *scenario);
 
-/* The default cluster with the scenario's ranks and errata, and exchange memory for its runs. */
+/* Takes over memory from malloc. If it fails, for lack of memory, it frees that at once. */
+bool scenario_own(struct scenario *scenario, void *memory);
+
+/* Its network, to be changed. One that has none gets the default first. */
+struct scenario_network *scenario_network(struct scenario *scenario);
+
+/* The cluster of its ranks, errata and network, with exchange memory for its runs. */
 struct cluster_config scenario_cluster(const struct scenario *scenario);
 
 /* Errors give the file and line. Whether or not it succeeds, end with scenario_destroy. */

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "core/text.h"
+#include "sim/scenario/write_network.h"
 #include "sim/scenario/write_values.h"
 
 enum {
@@ -285,6 +286,7 @@ bool scenario_write(const struct scenario *scenario, FILE *out, struct error *er
     emit_pair(&emitter, "version", "%d", SCENARIO_VERSION);
     emit_text(&emitter, "title", scenario->title);
     write_cluster(&emitter, scenario, &usual);
+    write_network(&emitter, scenario, usual.seed);
     emit_word(&emitter, "runs");
     emit_list(&emitter, ONE_A_LINE);
     for (uint32_t run = 0; run < scenario->run_count; run++) {

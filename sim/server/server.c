@@ -21,6 +21,10 @@ struct server *server_create(const struct server_config *config, struct error *e
         error_set(error, "out of memory");
         return NULL;
     }
+    if (config->network) {
+        cluster.fabric = config->network->fabric;
+        cluster.card.timing = config->network->card.timing;
+    }
     cluster.card.stack = config->stack;
     cluster.card.numbers_own_block = true;
     cluster.card.revision = config->revision;

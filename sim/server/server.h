@@ -28,6 +28,7 @@ enum note_level {
     NOTE_VERBOSE = 4,
 };
 
+struct cluster_config;
 struct engines;
 
 struct server_config {
@@ -39,7 +40,8 @@ struct server_config {
     enum revision revision;
     errata_set enacted;
     struct strictness strictness;
-    const struct engines *engines; /* or NULL; they must outlive the server */
+    const struct cluster_config *network; /* gives the fabric and the timing; NULL for the usual */
+    const struct engines *engines;        /* or NULL; they must outlive the server */
 
     /* Gets what the server has to say, about one rank or EVERY_RANK, with no final newline. */
     void (*note)(void *context, enum note_level level, uint32_t rank, const char *text);

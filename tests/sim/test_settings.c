@@ -86,39 +86,54 @@ static void bad_settings_are_refused(void **state)
 }
 
 /* The error for a value that is out of range gives both ends of it. */
-static void set_to_an_end(struct cluster_config *config, const char *name, size_t length,
-                          bool is_upper)
+static void set_to_an_end(struct cluster_config *config, const char *name, bool is_upper)
 {
     char assignment[80];
     struct error error;
 
-    snprintf(assignment, sizeof assignment, "%.*s=x", (int)length, name);
+    snprintf(assignment, sizeof assignment, "%s=x", name);
     assert_false(settings_assign(config, assignment, &error));
     const char *const end = strstr(error.text, is_upper ? " to " : " from ");
 
     if (end) {
-        snprintf(assignment, sizeof assignment, "%.*s=%llu", (int)length, name,
+        snprintf(assignment, sizeof assignment, "%s=%llu", name,
                  strtoull(strchr(end + 1, ' '), NULL, 10));
         assert_true(settings_assign(config, assignment, &error));
     }
 }
 
+/* Each end of each range, or neither, for the names from `first` to `last`. */
+static void set_to_ends(struct cluster_config *config, struct random *random, const char *first,
+                        const char *last)
+{
+    size_t index = 0;
+
+    while (strcmp(settings_name(index), first) != 0) {
+        index++;
+    }
+    do {
+        const uint32_t choice = random_below(random, 3);
+
+        if (choice < 2) {
+            set_to_an_end(config, settings_name(index), choice);
+        }
+    } while (strcmp(settings_name(index++), last) != 0);
+}
+
+/* Those that are left out can make a queue pair give up. */
 static void jobs_are_right_at_the_ends_of_every_range(void **state)
 {
     (void)state;
     for (uint64_t seed = 1; seed <= seeds_to_try(60); seed++) {
         struct test_job job = random_job(seed, 2);
         struct random random = random_from(seed);
-        char *const text = settings_write(&job.cluster, HOSTS_LOCAL);
 
-        for (const char *line = text; *line; line = strchr(line, '\n') + 1) {
-            const uint32_t choice = random_below(&random, 3);
-
-            if (choice < 2) {
-                set_to_an_end(&job.cluster, line, strcspn(line, "="), choice);
-            }
+        set_to_ends(&job.cluster, &random, "clock_period_ps", "stack_delay_ps");
+        set_to_ends(&job.cluster, &random, "first_psn", "first_psn");
+        set_to_ends(&job.cluster, &random, "mark_most_ppm", "dcqcn_least_megabits_per_second");
+        if (seed % 2 == 0) {
+            job.cluster.fabric.congestion |= CONGESTION_ECN | CONGESTION_CNP | CONGESTION_DCQCN;
         }
-        free(text);
         job.barrier_between_calls = true;
         assert_job_ok(&job);
     }

@@ -1,0 +1,141 @@
+/* The settings in a trace's header: a line for each, for the graph, and for each scripted fault. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "net/fault_text.h"
+#include "net/graph.h"
+#include "sim/settings_table.h"
+
+#define GRAPH_PREFIX "graph="
+#define FAULT_PREFIX "fault_" /* and a number, so that `diff` can tell the lines apart */
+
+enum {
+    MOST_EXCHANGE_BYTES = 64 << 20
+};
+
+static void write_lines(const struct setting_values *values, FILE *out)
+{
+    const struct fabric_config *const fabric = &values->cluster.fabric;
+
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        fprintf(out, "%s=%s\n", setting->name, setting_text(setting, values).text);
+    }
+    for (uint32_t index = 0; index < fabric->faults.count; index++) {
+        fprintf(out, FAULT_PREFIX "%u=%s\n", index + 1,
+                fault_text(&fabric->faults.script[index]).text);
+    }
+    if (fabric->topology.graph) {
+        fputs(GRAPH_PREFIX, out);
+        graph_write(fabric->topology.graph, out);
+        fputc('\n', out);
+    }
+}
+
+char *settings_write(const struct cluster_config *config, enum recorded_hosts hosts)
+{
+    struct setting_values values = {*config, hosts};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *const out = open_memstream(&text, &length);
+
+    if (!out) {
+        return NULL;
+    }
+    settings_use_topology(&values.cluster.fabric.topology, config->fabric.topology.kind);
+    write_lines(&values, out);
+    if (fclose(out) != 0) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool read_line(const char *line, struct setting_values *values, struct error *error)
+{
+    struct fabric_config *const fabric = &values->cluster.fabric;
+    const char *const equals = strchr(line, '=');
+
+    if (equals && starts_with(line, GRAPH_PREFIX)) {
+        settings_release(&values->cluster);
+        fabric->topology.graph = graph_parse(equals + 1, error);
+        return fabric->topology.graph != NULL;
+    }
+    if (equals && starts_with(line, FAULT_PREFIX)) {
+        return fault_script_add(&fabric->faults, equals + 1, error);
+    }
+    return setting_assign(line, true, values, error);
+}
+
+static bool read_lines(const char *text, struct setting_values *values, struct error *error)
+{
+    char *const copy = strdup(text);
+    char *rest = NULL;
+    bool ok = true;
+
+    if (!copy) {
+        return FAIL(error, "out of memory");
+    }
+    for (const char *line = strtok_r(copy, "\n", &rest); ok && line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        ok = read_line(line, values, error);
+    }
+    free(copy);
+    return ok;
+}
+
+static bool check_header(const struct trace_header *header, struct error *error)
+{
+    if (header->ranks < 1 || header->ranks > MAX_RANKS) {
+        return FAIL(error, "a cluster cannot have %u ranks", header->ranks);
+    }
+    if (header->exchange_bytes < REAL_EXCHANGE_BYTES ||
+        header->exchange_bytes > MOST_EXCHANGE_BYTES ||
+        header->exchange_bytes % sizeof(uint32_t) != 0) {
+        return FAIL(error, "exchange memory cannot have %u bytes", header->exchange_bytes);
+    }
+    return (header->clock_period >= LEAST_CLOCK_PS && header->clock_period <= MOST_CLOCK_PS) ||
+           FAIL(error, "a cycle cannot last %" PRIu64 " ps", header->clock_period);
+}
+
+/* The first traces name none of the network's settings, and were made on a lossless fabric. */
+static struct cluster_config earliest_cluster(const struct trace_header *header)
+{
+    struct cluster_config config = cluster_default_config(header->ranks);
+
+    config.card.exchange_bytes = header->exchange_bytes;
+    config.card.timing.clock_period = header->clock_period;
+    config.fabric.nic.has_timers = false;
+    config.fabric.switches.port_buffer_bytes = 0;
+    config.fabric.congestion = 0;
+    return config;
+}
+
+bool settings_read(const struct trace_header *header, struct cluster_config *config,
+                   enum recorded_hosts *hosts, struct error *error)
+{
+    struct setting_values values = {earliest_cluster(header), HOSTS_LOCAL};
+    const bool ok = check_header(header, error) && read_lines(header->settings, &values, error) &&
+                    (values.cluster.card.timing.clock_period == header->clock_period ||
+                     FAIL(error, "it gives two clock periods")) &&
+                    settings_check(&values.cluster, error);
+
+    if (!ok) {
+        settings_release(&values.cluster);
+        return false;
+    }
+    *config = values.cluster;
+    *hosts = values.hosts;
+    return true;
+}
+
+void settings_release(struct cluster_config *config)
+{
+    free((void *)config->fabric.topology.graph);
+    config->fabric.topology.graph = NULL;
+}
