@@ -64,10 +64,11 @@ static void report_damage(struct nic_listener *listener, const struct packet *pa
     const char *const field = packet->fragment.verb == VERB_SEND ? header_field_at(byte) : NULL;
 
     ports_alert(&card_of(listener)->ports, MONITOR_CORRUPTED, packet->event,
-                "%s %u from rank %u gets in with bit %u of byte %s of its message flipped%s%s",
+                "%s %u from rank %u gets in with bit %u of byte %s of its message flipped%s%s%s",
                 packet_verb_name(packet->fragment.verb), packet->psn, packet->source,
                 (unsigned)(packet->fate.flipped_bit % CHAR_BIT), grouped(byte).text,
-                field ? ", in " : "", field ? field : "");
+                field ? ", in " : "", field ? field : "",
+                packet_is_malformed(packet) ? ", so the card drops the message" : "");
 }
 
 static bool connect_ports(struct ports *ports, const struct card_config *config,

@@ -1,8 +1,46 @@
 #include "model/network_port.h"
 
-static void drop_stale(struct network_port *port)
+#include "model/message.h"
+
+static bool has_damage_and_header(const struct packet *packet)
 {
-    while (nic_front(port->nic) && nic_front(port->nic)->posted < port->stale_before) {
+    return packet->is_damaged && packet->fragment.verb == VERB_SEND && packet->fragment.first;
+}
+
+/* Bits that belong to no field mean nothing, and must not set two data planes apart. */
+static void tidy_header(struct packet *packet)
+{
+    uint8_t *const bytes = packet->fragment.payload.first->data;
+    const struct header header = header_decode(bytes);
+
+    header_encode(&header, bytes);
+}
+
+bool packet_is_malformed(const struct packet *packet)
+{
+    const struct fragment *const fragment = &packet->fragment;
+    uint8_t bytes[HEADER_BYTES];
+
+    if (!has_damage_and_header(packet)) {
+        return false;
+    }
+    payload_read(&fragment->payload, bytes, sizeof bytes);
+    const struct header header = header_decode(bytes);
+
+    if (fragment->payload.bytes > HEADER_BYTES) {
+        return header.type != MESSAGE_EAGER || header.count == 0;
+    }
+    return header.type != MESSAGE_ADDRESS && header.type != MESSAGE_DONE;
+}
+
+static bool is_unwanted(const struct network_port *port, const struct packet *packet)
+{
+    return packet->posted < port->stale_before || packet_is_malformed(packet);
+}
+
+static void drop_unwanted(struct network_port *port)
+{
+    while (nic_front(port->nic) && is_unwanted(port, nic_front(port->nic))) {
         struct fragment fragment = nic_take(port->nic);
 
         payload_clear(&port->nic->runtime->payloads, &fragment.payload);
@@ -18,7 +56,10 @@ static void packet_arrived(struct nic_listener *listener)
 {
     struct network_port *const port = CONTAINER_OF(listener, struct network_port, listener);
 
-    drop_stale(port);
+    if (has_damage_and_header(port->nic->received.last)) {
+        tidy_header(port->nic->received.last);
+    }
+    drop_unwanted(port);
     wake_receiver(port);
 }
 
@@ -56,7 +97,7 @@ bool network_port_has_room(struct network_port *port, uint32_t bytes, const stru
 const struct fragment *network_port_front(struct network_port *port, const struct unit *receiver,
                                           cycle now)
 {
-    drop_stale(port);
+    drop_unwanted(port);
     const struct packet *const packet = nic_front(port->nic);
 
     if (!packet || port->is_held) {
@@ -74,7 +115,7 @@ const struct fragment *network_port_peek(const struct network_port *port, cycle 
 {
     const struct packet *packet = nic_front(port->nic);
 
-    while (packet && packet->posted < port->stale_before) {
+    while (packet && is_unwanted(port, packet)) {
         packet = packet->next;
     }
     if (!packet || port->is_held || packet->arrival >= now * port->clock->period) {
@@ -86,14 +127,14 @@ const struct fragment *network_port_peek(const struct network_port *port, cycle 
 void network_port_drop_earlier(struct network_port *port)
 {
     port->stale_before = port->clock->scheduler->now + 1;
-    drop_stale(port);
+    drop_unwanted(port);
 }
 
 void network_port_hold(struct network_port *port, picoseconds since)
 {
     port->is_held = true;
     port->stale_before = max64(port->stale_before, since + 1);
-    drop_stale(port);
+    drop_unwanted(port);
 }
 
 void network_port_release(struct network_port *port)

@@ -17,6 +17,12 @@ struct network_port {
 
 void network_port_init(struct network_port *port, struct nic *nic, const struct clock *clock);
 
+/*
+ * Whether a flipped bit has made a header that no card could have sent with such a packet. Data
+ * planes trust what comes, so the port drops it, and they then drop the rest of its message.
+ */
+bool packet_is_malformed(const struct packet *packet);
+
 static inline bool network_port_has_session(const struct network_port *port, uint32_t session)
 {
     return session < port->nic->nodes;

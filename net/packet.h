@@ -67,7 +67,7 @@ struct packet {
     uint32_t msn; /* an ACK or NAK: how many whole messages the card has taken, modulo 2^24 */
     enum ecn ecn;
     uint8_t hop;     /* how many links it has crossed before the one that it is on */
-    bool is_damaged; /* a bit has flipped since it was sent with `icrc` */
+    bool is_damaged; /* a bit has flipped since it was sent with `icrc`; its payload is one slice */
     uint32_t icrc;
     uint32_t attempt;    /* how often it has been sent before */
     uint32_t offset;     /* of its payload within its message */

@@ -58,16 +58,6 @@ static bool is_for_kernel(const struct depacketizer *depacketizer, const struct 
            inbound->header.stream != 0;
 }
 
-/* Only a corrupted type makes a notification of several packets. Each then counts as one. */
-static bool continues_notification(const struct depacketizer *depacketizer,
-                                   const struct fragment *packet)
-{
-    const struct inbound *const inbound = &depacketizer->sessions[packet->peer];
-
-    return packet->verb == VERB_SEND && !packet->first && inbound->is_open &&
-           inbound->header.type != MESSAGE_EAGER;
-}
-
 static void tap_packet(const struct depacketizer *depacketizer)
 {
     struct tap *const tap = depacketizer->ports->tap;
@@ -100,10 +90,6 @@ static void begin_packet(struct depacketizer *depacketizer, cycle now)
         return;
     }
     if (packet->verb == VERB_SEND && packet->first && !open_message(depacketizer, packet, now)) {
-        return;
-    }
-    if (continues_notification(depacketizer, packet) &&
-        !fifo_has_room(&depacketizer->ports->notifications, unit, now)) {
         return;
     }
     if (is_for_kernel(depacketizer, packet) &&

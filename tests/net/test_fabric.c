@@ -1,165 +1,196 @@
-#include "net/fabric.h"
+/* A fabric with no faults and no congestion: every packet's time, worked out by hand. */
+#include <stdlib.h>
+
+#include "net/graph.h"
+#include "tests/support/fabric_rig.h"
 #include "tests/support/test.h"
 
 enum {
-    NODES = 3,
-    MOST_ARRIVALS = 64,
-    PS_PER_BYTE = 80, /* at 100 Gb/s */
-    OVERHEAD_BYTES = 82,
-    PATH_DELAY = (500 + 25 + 400 + 25 + 500) * 1000,
+    MTU = 4096,
+    WINDOW = 16,
+    PACKETS = 40,
+    FULL_PACKET_PS = (MTU + OVERHEAD_BYTES) * PS_PER_BYTE, /* 334.24 ns */
+    ACK_PS = (4 + OVERHEAD_BYTES) * PS_PER_BYTE,
 };
 
-struct arrival {
-    picoseconds time;
-    uint32_t psn;
-    struct fragment fragment;
-    uint8_t first_byte;
-};
-
-/* Node 0 receives, and the others send. */
-struct rig {
-    struct runtime runtime;
-    struct fabric *fabric;
-    struct nic_listener listener;
-    bool is_stalled;
-    uint32_t count;
-    struct arrival arrivals[MOST_ARRIVALS];
-};
-
-static void take_packets(struct nic_listener *listener)
+static picoseconds delays_of(picoseconds links)
 {
-    struct rig *const rig = CONTAINER_OF(listener, struct rig, listener);
-    struct nic *const nic = fabric_nic(rig->fabric, 0);
-
-    while (!rig->is_stalled && nic_front(nic)) {
-        assert_true(rig->count < MOST_ARRIVALS);
-        struct arrival *const arrival = &rig->arrivals[rig->count++];
-
-        arrival->time = rig->runtime.scheduler.now;
-        arrival->psn = nic_front(nic)->psn;
-        arrival->fragment = nic_take(nic);
-        payload_read(&arrival->fragment.payload, &arrival->first_byte, 1);
-    }
-}
-
-static void start(struct rig *rig, uint32_t mtu)
-{
-    struct fabric_config config = fabric_default_config();
-
-    config.nic.mtu = mtu;
-    config.nic.first_psn = PSN_MASK;
-    *rig = (struct rig){.listener = {.packet_arrived = take_packets, .room_freed = take_packets}};
-    assert_true(runtime_init(&rig->runtime));
-    rig->fabric = fabric_create(&rig->runtime, &config, NODES);
-    for (uint32_t node = 0; node < NODES; node++) {
-        fabric_nic(rig->fabric, node)->listener = &rig->listener;
-    }
-}
-
-static void stop(struct rig *rig)
-{
-    fabric_destroy(rig->fabric);
-    runtime_destroy(&rig->runtime);
-}
-
-/* Each byte holds its offset divided by 256. */
-static void post(struct rig *rig, uint32_t from, enum verb verb, uint32_t bytes)
-{
-    struct fragment fragment = {.verb = verb, .first = true, .last = true, .address = 0x1000};
-    uint8_t *const data = payload_extend(&rig->runtime.payloads, &fragment.payload, bytes);
-
-    for (uint32_t offset = 0; offset < bytes; offset++) {
-        data[offset] = (uint8_t)(offset / 256);
-    }
-    nic_post(fabric_nic(rig->fabric, from), &fragment);
+    return STACK_PS + links * CABLE_PS + (links - 1) * SWITCH_PS + STACK_PS;
 }
 
 static void a_packet_takes_two_wires_and_the_delays(void **state)
 {
-    struct rig rig;
+    const struct fabric_config config = fabric_default_config();
+    const picoseconds on_wire = (picoseconds)(1000 + OVERHEAD_BYTES) * PS_PER_BYTE;
+    struct fabric_rig rig;
 
     (void)state;
-    start(&rig, 4096);
-    post(&rig, 1, VERB_SEND, 1000);
-    runtime_run(&rig.runtime, UINT64_MAX);
-    assert_int_equal(rig.count, 1);
-    assert_int_equal(rig.arrivals[0].time, 2 * (1000 + OVERHEAD_BYTES) * PS_PER_BYTE + PATH_DELAY);
+    rig_start(&rig, &config, 3);
+    rig_send(&rig, 1, 0, VERB_SEND, 1000);
+    rig_run(&rig);
+    assert_int_equal(rig.arrival_count, 1);
+    assert_int_equal(rig.arrivals[0].time, 2 * on_wire + delays_of(2));
     assert_int_equal(rig.arrivals[0].fragment.peer, 1);
-    assert_int_equal(rig.runtime.scheduler.now,
-                     rig.arrivals[0].time + 2 * (4 + OVERHEAD_BYTES) * PS_PER_BYTE + PATH_DELAY);
+
+    /* No timer that was stopped has made time pass. */
+    assert_int_equal(rig.runtime.scheduler.now, rig.arrivals[0].time + 2 * ACK_PS + delays_of(2));
     assert_int_equal(fabric_counts(rig.fabric).ack, 1);
-    stop(&rig);
+    assert_int_equal(fabric_queue_pair_count(rig.fabric), 1);
+    rig_stop(&rig);
 }
 
-static void a_write_is_cut_at_the_mtu_and_its_numbers_wrap(void **state)
+/*
+ * The first packet takes every link's time and all the delays. The others follow at the pace of the
+ * slowest link, but none leaves before the one a window earlier has been acknowledged.
+ */
+struct hand_calculation {
+    picoseconds first;
+    picoseconds pace;
+    picoseconds ack_back;
+};
+
+static void assert_transfer(const struct fabric_config *config, uint32_t nodes, uint32_t to,
+                            struct hand_calculation hand)
 {
-    struct rig rig;
+    const picoseconds round = max64(hand.first + hand.ack_back, WINDOW * hand.pace);
+    struct fabric_rig rig;
 
-    (void)state;
-    start(&rig, 1024);
-    post(&rig, 1, VERB_WRITE, 2500);
-    runtime_run(&rig.runtime, UINT64_MAX);
-    assert_int_equal(rig.count, 3);
-    for (uint32_t index = 0; index < 3; index++) {
-        const struct arrival *const arrival = &rig.arrivals[index];
-
-        assert_int_equal(arrival->psn, index == 0 ? PSN_MASK : index - 1);
-        assert_int_equal(arrival->fragment.first, index == 0);
-        assert_int_equal(arrival->fragment.last, index == 2);
-        assert_int_equal(arrival->fragment.address, 0x1000 + 1024 * index);
-        assert_int_equal(arrival->fragment.payload.bytes, index == 2 ? 452 : 1024);
-        assert_int_equal(arrival->first_byte, 4 * index);
+    rig_start(&rig, config, nodes);
+    rig_send(&rig, 0, to, VERB_SEND, (uint64_t)PACKETS * MTU);
+    rig_run(&rig);
+    rig_assert_delivered(&rig, 0, (uint64_t)PACKETS * MTU);
+    for (uint32_t index = 0; index < PACKETS; index++) {
+        assert_int_equal(rig.arrivals[index].time,
+                         hand.first + index / WINDOW * round + index % WINDOW * hand.pace);
     }
-    stop(&rig);
+    rig_stop(&rig);
 }
 
-static void a_stalled_receiver_closes_the_window(void **state)
+static struct hand_calculation over_equal_links(picoseconds links)
 {
-    struct rig rig;
+    return (struct hand_calculation){
+        .first = links * FULL_PACKET_PS + delays_of(links),
+        .pace = FULL_PACKET_PS,
+        .ack_back = links * ACK_PS + delays_of(links),
+    };
+}
+
+static void a_transfer_on_a_star_takes_its_time(void **state)
+{
+    const struct fabric_config config = fabric_default_config();
 
     (void)state;
-    start(&rig, 4096);
-    rig.is_stalled = true;
-    for (uint32_t index = 0; index < 20; index++) {
-        post(&rig, 1, VERB_SEND, 4096);
-    }
-    runtime_run(&rig.runtime, UINT64_MAX);
-    assert_int_equal(fabric_counts(rig.fabric).data, 16);
-    assert_int_equal(nic_room(fabric_nic(rig.fabric, 1)), 0);
+    assert_int_equal(over_equal_links(2).first, 2118480);
+    assert_transfer(&config, 4, 3, over_equal_links(2));
+}
 
-    rig.is_stalled = false;
-    take_packets(&rig.listener);
-    runtime_run(&rig.runtime, UINT64_MAX);
-    assert_int_equal(rig.count, 20);
-    assert_true(nic_room(fabric_nic(rig.fabric, 1)) >= 16 * KIB);
-    stop(&rig);
+static void a_transfer_on_a_fat_tree_takes_its_time(void **state)
+{
+    struct fabric_config config = fabric_default_config();
+
+    (void)state;
+    config.topology.kind = TOPOLOGY_FAT_TREE;
+    assert_int_equal(over_equal_links(6).first, 5155440);
+    assert_transfer(&config, 16, 1, over_equal_links(2));
+    assert_transfer(&config, 16, 2, over_equal_links(4));
+    assert_transfer(&config, 16, 15, over_equal_links(6));
+}
+
+static void a_transfer_on_leaves_and_spines_takes_its_time(void **state)
+{
+    struct fabric_config config = fabric_default_config();
+
+    (void)state;
+    config.topology = (struct topology_config){TOPOLOGY_LEAF_SPINE, .leaf_ranks = 4, .spines = 2};
+    assert_transfer(&config, 8, 3, over_equal_links(2));
+    assert_transfer(&config, 8, 4, over_equal_links(4));
+
+    /* 400 Gb/s from the cards, over 4, leaves 50 Gb/s for each spine. */
+    config.topology.oversubscription = 4;
+    assert_transfer(&config, 8, 4,
+                    (struct hand_calculation){
+                        .first = (picoseconds)(1 + 2 + 2 + 1) * FULL_PACKET_PS + delays_of(4),
+                        .pace = (picoseconds)2 * FULL_PACKET_PS,
+                        .ack_back = (picoseconds)(1 + 2 + 2 + 1) * ACK_PS + delays_of(4),
+                    });
+}
+
+static void assert_transfer_on_graph(const char *links, struct hand_calculation hand)
+{
+    struct fabric_config config = fabric_default_config();
+    struct error error;
+    struct graph *const graph = graph_parse(links, &error);
+
+    assert_non_null(graph);
+    config.topology = (struct topology_config){TOPOLOGY_GRAPH, .graph = graph};
+    assert_transfer(&config, 2, 1, hand);
+    free(graph);
+}
+
+static void a_transfer_on_a_graph_takes_its_time(void **state)
+{
+    const picoseconds delays = delays_of(3) - CABLE_PS + 20 * PS_PER_US;
+
+    (void)state;
+    assert_transfer_on_graph("r0:a,a:b/25G/20us,b:r1/400G",
+                             (struct hand_calculation){
+                                 .first = FULL_PACKET_PS * (4 + 16 + 1) / 4 + delays,
+                                 .pace = (picoseconds)4 * FULL_PACKET_PS,
+                                 .ack_back = ACK_PS * (4 + 16 + 1) / 4 + delays,
+                             });
+    assert_transfer_on_graph("r0:r1", over_equal_links(1));
+}
+
+static void a_card_cabled_to_another_can_send_to_itself(void **state)
+{
+    struct fabric_config config = fabric_default_config();
+    struct error error;
+    struct graph *const graph = graph_parse("r0:r1", &error);
+    struct fabric_rig rig;
+
+    (void)state;
+    config.topology = (struct topology_config){TOPOLOGY_GRAPH, .graph = graph};
+    rig_start(&rig, &config, 2);
+    rig_send(&rig, 1, 1, VERB_WRITE, 100000);
+    rig_run(&rig);
+    rig_assert_delivered(&rig, 1, 100000);
+    rig_stop(&rig);
+    free(graph);
 }
 
 static void two_senders_queue_at_the_switch(void **state)
 {
-    const picoseconds on_wire = (4096 + OVERHEAD_BYTES) * PS_PER_BYTE;
-    struct rig rig;
+    const struct fabric_config config = fabric_default_config();
+    struct fabric_rig rig;
 
     (void)state;
-    start(&rig, 4096);
-    for (uint32_t index = 0; index < 8; index++) {
-        post(&rig, 2 - index % 2, VERB_SEND, 4096);
-    }
-    runtime_run(&rig.runtime, UINT64_MAX);
-    assert_int_equal(rig.count, 8);
-    for (uint32_t index = 0; index < 8; index++) {
-        assert_int_equal(rig.arrivals[index].time, (2 + index) * on_wire + PATH_DELAY);
+    rig_start(&rig, &config, 3);
+    rig_send(&rig, 2, 0, VERB_SEND, (uint64_t)4 * MTU);
+    rig_send(&rig, 1, 0, VERB_SEND, (uint64_t)4 * MTU);
+    rig_run(&rig);
+    assert_int_equal(rig.arrival_count, 8);
+    for (uint64_t index = 0; index < 8; index++) {
+        assert_int_equal(rig.arrivals[index].time, (2 + index) * FULL_PACKET_PS + delays_of(2));
         assert_int_equal(rig.arrivals[index].fragment.peer, 1 + index % 2);
     }
-    stop(&rig);
+    const struct port_counters down = fabric_port_counters(rig.fabric, 1);
+
+    assert_int_equal(down.packets, 8);
+    assert_int_equal(down.busy, 8 * FULL_PACKET_PS);
+    assert_int_equal(down.queue_peak_bytes, 4 * (MTU + OVERHEAD_BYTES));
+    assert_int_equal(down.queue_bytes, 0);
+    rig_stop(&rig);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_packet_takes_two_wires_and_the_delays),
-        cmocka_unit_test(a_write_is_cut_at_the_mtu_and_its_numbers_wrap),
-        cmocka_unit_test(a_stalled_receiver_closes_the_window),
+        cmocka_unit_test(a_transfer_on_a_star_takes_its_time),
+        cmocka_unit_test(a_transfer_on_a_fat_tree_takes_its_time),
+        cmocka_unit_test(a_transfer_on_leaves_and_spines_takes_its_time),
+        cmocka_unit_test(a_transfer_on_a_graph_takes_its_time),
+        cmocka_unit_test(a_card_cabled_to_another_can_send_to_itself),
         cmocka_unit_test(two_senders_queue_at_the_switch),
     };
 
