@@ -123,8 +123,7 @@ bool rate_parse(const char *text, uint32_t *megabits_per_second, struct error *e
                     examples);
     }
     if (megabits < LEAST_MEGABITS || megabits > MOST_MEGABITS) {
-        return FAIL(error, "the rate '%.40s' is impossible: a link carries from %sb/s to %sb/s",
-                    text, rate_text(LEAST_MEGABITS).text, rate_text(MOST_MEGABITS).text);
+        return FAIL(error, "the rate '%.40s' is impossible: " POSSIBLE_RATES, text);
     }
     *megabits_per_second = (uint32_t)lround(megabits);
     return true;

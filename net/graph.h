@@ -14,6 +14,8 @@ enum {
     LONGEST_LINK_DELAY = PS_PER_MS,
 };
 
+#define POSSIBLE_RATES "a link carries from 100Mb/s to 10Tb/s"
+
 #define USUAL_RATE  0
 #define USUAL_DELAY NEVER
 

@@ -42,14 +42,16 @@ bool topology_build(struct topology *topology, const struct topology_config *con
     };
     const struct plan plan = {topology, config, megabits_per_second, delay, error};
     struct error cause;
-    uint32_t checked = 0;
 
     *topology = (struct topology){.ranks = ranks};
     if (ranks == 0) {
         return FAIL(error, "a topology needs at least one card");
     }
-    if (!rate_parse(rate_text(megabits_per_second).text, &checked, error) ||
-        !lay_out[config->kind](&plan)) {
+    if (megabits_per_second < LEAST_MEGABITS || megabits_per_second > MOST_MEGABITS) {
+        return FAIL(error, "the rate %sb/s is impossible: " POSSIBLE_RATES,
+                    rate_text(megabits_per_second).text);
+    }
+    if (!lay_out[config->kind](&plan)) {
         return false;
     }
     if (routes_find(topology, config->ecmp_salt, &cause)) {

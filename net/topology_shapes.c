@@ -74,10 +74,9 @@ static bool find_uplink_total(const struct plan *plan, uint32_t leaf_ranks, uint
     }
     return FAIL(plan->error,
                 "an oversubscription of %u, with %u card%s on a leaf and %u spine%s, gives the "
-                "links to the spines the impossible rate %sb/s: a link carries from %sb/s to %sb/s",
+                "links to the spines the impossible rate %sb/s: " POSSIBLE_RATES,
                 ratio, leaf_ranks, plural(leaf_ranks), spines, plural(spines),
-                rate_text(*total / spines).text, rate_text(LEAST_MEGABITS).text,
-                rate_text(MOST_MEGABITS).text);
+                rate_text(*total / spines).text);
 }
 
 bool lay_out_leaf_spine(const struct plan *plan)

@@ -1,5 +1,7 @@
 #include "sim/scenario/topology_file.h"
 
+#include <string.h>
+
 #include "sim/scenario/format.h"
 
 enum link_key {
@@ -133,7 +135,10 @@ bool topology_field_read(struct field field, struct given_topology *given)
 
     *given = (struct given_topology){.megabits_per_second = USUAL_RATE, .delay = USUAL_DELAY};
     if (field.node->kind == NODE_SCALAR) {
-        return read_kind(field, field, field_with(field, NULL), &given->config);
+        return (!strpbrk(field.node->text, "./") ||
+                FAIL_FIELD(field, "a scenario names no other file; put the topology's keys here, "
+                                  "or give its file to --topology")) &&
+               read_kind(field, field, field_with(field, NULL), &given->config);
     }
     return field_mapping(field, shape_keys, fields) &&
            read_kind(field, fields[SHAPE_KIND], fields[SHAPE_LINKS], &given->config) &&

@@ -55,6 +55,57 @@ static void a_missing_setting_takes_its_default(void **state)
     assert_int_equal(hosts, HOSTS_LOCAL);
 }
 
+static void a_header_that_names_no_network_had_a_lossless_star(void **state)
+{
+    const struct trace_header header = header_with("window_packets=16\n");
+    struct cluster_config config;
+    enum recorded_hosts hosts;
+    struct error error;
+
+    (void)state;
+    assert_true(settings_read(&header, &config, &hosts, &error));
+    assert_int_equal(config.fabric.topology.kind, TOPOLOGY_STAR);
+    assert_false(config.fabric.nic.has_timers);
+    assert_int_equal(config.fabric.switches.port_buffer_bytes, 0);
+    assert_int_equal(config.fabric.congestion, 0);
+}
+
+static void a_graph_and_a_script_are_stored_too(void **state)
+{
+    const struct trace_header header =
+        header_with("topology=graph\ncongestion=dcqcn\nloss=1%\nfault_1=drop ack from=1\n"
+                    "fault_2=down link=a:b at=1.5ns\ngraph=0:a,1:a/25G,2:b,a:b//1us\n");
+    struct cluster_config config;
+    enum recorded_hosts hosts;
+    struct error error;
+
+    (void)state;
+    assert_true(settings_read(&header, &config, &hosts, &error));
+    settings_use_profile(&config, PROFILE_IDEAL);
+    char *const text = settings_write(&config, hosts);
+
+    assert_contains(text, "\ncongestion=ecn,cnp,dcqcn\n");
+    assert_contains(text, "\nloss=0.01\n");
+    assert_contains(text, "\nfault_1=drop ack from=1 nth=1\nfault_2=down link=a:b at=1.500ns\n");
+    assert_contains(text, "\ngraph=r0:a,r1:a/25G,r2:b,a:b//1us\n");
+    free(text);
+    settings_release(&config);
+}
+
+static void a_change_of_topology_forgets_the_numbers_of_the_old_one(void **state)
+{
+    struct cluster_config config = cluster_default_config(4);
+    struct error error;
+
+    (void)state;
+    assert_true(settings_assign(&config, "spines=3", &error));
+    assert_true(settings_assign(&config, "topology=leaf-spine", &error));
+    assert_int_equal(config.fabric.topology.spines, 3);
+    assert_true(settings_assign(&config, "topology=fat-tree", &error));
+    assert_true(settings_check(&config, &error));
+    assert_int_equal(config.fabric.topology.spines, 0);
+}
+
 static void bad_settings_are_refused(void **state)
 {
     static const char *const cases[][2] = {
@@ -66,6 +117,21 @@ static void bad_settings_are_refused(void **state)
         {"stack=carrier pigeon\n", "stack cannot be"},
         {"enacted=ragged-segment\n", "only predicted"},
         {"clock_period_ps=5000\n", "two clock periods"},
+        {"ack_timeout_ps=2s\n", "from 0 to 1000000000000, or such a time"},
+        {"loss=5\n", "loss takes a chance"},
+        {"congestion=pfc,\n", "congestion takes none, or any of"},
+        {"roce=v2\n", "it is one of standard, coyote-v1"},
+        {"mark_from_bytes=1M\n", "is above mark_all_bytes"},
+        {"receive_queue_bytes=4095\n", "cannot hold one packet of 4,096 bytes"},
+        {"port_buffer_bytes=4K\n", "cannot hold one packet of 4,194 bytes"},
+        {"spines=2\n", "go with the topology leaf-spine, not star"},
+        {"radix=4\n", "goes with the topology fat-tree"},
+        {"topology=graph\n", "has no links"},
+        {"topology=graph\ngraph=0:a\ngraph=0:a,1:a,2:b\n", "r0-r1 cannot reach r2"},
+        {"graph=0:a/0G\n", "above zero"},
+        {"fault_1=drop from=3\n", "rank 3"},
+        {"fault_1=down link=r0:r1\n", "no link joins r0 and r1"},
+        {"fault_1=melt\n", "must start with"},
     };
     struct cluster_config config = cluster_default_config(2);
     enum recorded_hosts hosts;
@@ -144,6 +210,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_reads_back),
         cmocka_unit_test(a_missing_setting_takes_its_default),
+        cmocka_unit_test(a_header_that_names_no_network_had_a_lossless_star),
+        cmocka_unit_test(a_graph_and_a_script_are_stored_too),
+        cmocka_unit_test(a_change_of_topology_forgets_the_numbers_of_the_old_one),
         cmocka_unit_test(bad_settings_are_refused),
         cmocka_unit_test(jobs_are_right_at_the_ends_of_every_range),
     };
