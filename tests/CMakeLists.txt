@@ -45,5 +45,15 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endforeach()
 
+# Debian's own Python is the one that has Scapy.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
+if(SYSTEM_PYTHON OR "$ENV{CI}" STREQUAL true)
+  add_test(NAME net/captures COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/net/check_captures.py
+    $<TARGET_FILE:cclosim> ${PROJECT_SOURCE_DIR}/share/wireshark/cclo.lua)
+  set_tests_properties(net/captures PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+else()
+  message(STATUS "Python is missing, so captures are not checked: install python3-scapy")
+endif()
+
 # The longest start first, so that none is left running alone at the end.
 set_tests_properties(sim/properties rtl/lockstep rtl/random_moves PROPERTIES COST 100)

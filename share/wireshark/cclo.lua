@@ -2,14 +2,14 @@
 --
 --   wireshark -X lua_script:cclo.lua run.pcap
 --
--- Or copy it to ~/.local/lib/wireshark/plugins/. It runs after Wireshark's own dissectors, so it
--- does not compete with their guesses at the payload, and it works on frames that were cut short.
+-- Or copy it to ~/.local/lib/wireshark/plugins/.
+
+-- luacheck: std lua52
+-- luacheck: read globals base Dissector expert Field Proto ProtoExpert ProtoField register_postdissector
 
 local HEADER_BYTES = 64
 local USED_BYTES = 32 -- the rest are zeros
 local BTH_BYTES = 12
-local ICRC_BYTES = 4
-local UDP_BYTES = 8
 local SEND_FIRST, SEND_ONLY = 0x00, 0x04
 local STREAM_BASE = 9
 
@@ -40,29 +40,30 @@ local unknown_type = ProtoExpert.new("cclo.type.unknown", "No CCLO sends this ty
 cclo.experts = { unknown_type }
 
 local opcode_field = Field.new("infiniband.bth.opcode")
-local udp_length_field = Field.new("udp.length")
+local type_field = Field.new("cclo.type")
+local data_dissector = Dissector.get("data")
 
-local function is_zeros(range)
-    return not range:raw():find("[^\0]")
+-- The pairs of addresses between which a header has passed.
+local talkers = {}
+
+function cclo.init()
+    talkers = {}
 end
 
--- What was captured of the header, or nil if the frame has none.
-local function find_header()
-    local opcode, udp_length = opcode_field(), udp_length_field()
-    if not opcode or not udp_length or (opcode.value ~= SEND_FIRST and opcode.value ~= SEND_ONLY) then
+local function pair_of(pinfo)
+    local a, b = tostring(pinfo.net_src), tostring(pinfo.net_dst)
+    return a < b and a .. " " .. b or b .. " " .. a
+end
+
+-- What was captured of the header, or nil. Other programs' SENDs are unlikely to have its zeros.
+local function find_header(payload, whole_bytes)
+    local opcode = opcode_field()
+    local starts_send = opcode and (opcode.value == SEND_FIRST or opcode.value == SEND_ONLY)
+    if not starts_send or whole_bytes < HEADER_BYTES or payload:len() < USED_BYTES then
         return nil
     end
-    local frame = opcode.source
-    local start = opcode.offset + BTH_BYTES
-    local captured = math.min(frame:len() - start, HEADER_BYTES)
-    if udp_length.value < UDP_BYTES + BTH_BYTES + HEADER_BYTES + ICRC_BYTES or captured < USED_BYTES then
-        return nil
-    end
-    -- Other programs' SENDs are unlikely to have the zeros.
-    if captured > USED_BYTES and not is_zeros(frame(start + USED_BYTES, captured - USED_BYTES)) then
-        return nil
-    end
-    return frame(start, captured)
+    local header = payload(0, math.min(payload:len(), HEADER_BYTES))
+    return not header:raw():find("[^\0]", USED_BYTES + 1) and header or nil
 end
 
 local function add_fields(tree, header)
@@ -89,11 +90,7 @@ local function summary(values)
     return string.format("%s, seq %.0f", text, values.seq)
 end
 
-function cclo.dissector(_, pinfo, root)
-    local header = find_header()
-    if not header then
-        return
-    end
+local function show_header(header, pinfo, root)
     local tree = root:add(cclo, header)
     local values = add_fields(tree, header)
     if not TYPE_NAMES[values.type] then
@@ -104,4 +101,34 @@ function cclo.dissector(_, pinfo, root)
     pinfo.cols.info:prepend(summary(values) .. " | ")
 end
 
+-- It takes the cards' plain data too, in which other dissectors would find malformed protocols.
+local function dissect_payload(payload, pinfo, root)
+    local header = find_header(payload, payload:reported_len())
+    if header then
+        talkers[pair_of(pinfo)] = true
+        show_header(header, pinfo, root)
+    elseif not talkers[pair_of(pinfo)] then
+        return false
+    end
+    local start = header and header:len() or 0
+    if payload:len() > start then
+        data_dissector:call(payload(start):tvb(), pinfo, root)
+    end
+    return true
+end
+
+-- Wireshark offers nobody the payload of a frame that was cut short, so this looks at it afterwards.
+function cclo.dissector(frame, pinfo, root)
+    local opcode = opcode_field()
+    if not opcode or type_field() or frame:len() <= opcode.offset + BTH_BYTES then
+        return
+    end
+    local start = opcode.offset + BTH_BYTES
+    local header = find_header(frame(start):tvb(), frame:reported_len() - start)
+    if header then
+        show_header(header, pinfo, root)
+    end
+end
+
+cclo:register_heuristic("infiniband.payload", dissect_payload)
 register_postdissector(cclo)

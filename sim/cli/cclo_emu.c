@@ -117,6 +117,7 @@ static enum exit_status take_part(const struct emu_values *values,
         .wants_trace = values->serving.trace != NULL,
         .engines = engine_values_hash(&values->serving.engines),
         .network = hash_network(config->network),
+        .capture = watch_values_hash(&values->serving.watch),
     };
     struct pollfd signals = {.fd = serving_prepare_process(), .events = POLLIN};
     enum exit_status status = EXIT_FAILED;

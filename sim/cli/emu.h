@@ -37,6 +37,7 @@ struct emu_member {
     uint32_t wants_trace;
     uint64_t engines; /* a hash of those options */
     uint64_t network; /* likewise */
+    uint64_t capture; /* likewise, or 0 */
 };
 
 /* A message from the host is one of these bytes, and then text. */

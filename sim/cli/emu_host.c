@@ -96,6 +96,13 @@ static bool check_member(const struct emu_host *host, const struct emu_member *m
                     "the same",
                     host->port);
     }
+    if (member->capture && member->capture != self->capture) {
+        return FAIL(
+            error,
+            "port %u is in use by a cluster with no capture, or another; all ranks need the "
+            "same --pcap options",
+            host->port);
+    }
     if (member->wants_trace && !self->wants_trace) {
         return FAIL(error,
                     "port %u is in use by a cluster that is not traced; all ranks need --trace",
@@ -251,21 +258,21 @@ static bool open_own_rank(struct emu_host *host, struct error *error)
 }
 
 static enum exit_status host_cluster(struct emu_host *host, const struct server_config *config,
-                                     const char *trace_path)
+                                     const struct serving_values *values)
 {
+    struct watching watching;
     struct error error;
 
     host->server = server_create(config, &error);
     if (!host->server || !open_own_rank(host, &error) ||
-        (trace_path && !server_record(host->server, trace_path, &error))) {
+        !serving_start_records(host->server, values, &watching, &error)) {
         cli_say("%s", error.text);
         return EXIT_USAGE;
     }
     serving_mention_stack(config->stack, host->self.log_level);
     const enum exit_status status = run(host);
 
-    if (!server_finish(host->server, &error)) {
-        cli_say("%s", error.text);
+    if (!serving_finish(host->server, &watching)) {
         return EXIT_FAILED;
     }
     return server_has_failed(host->server) ? EXIT_FAILED : status;
@@ -288,7 +295,7 @@ enum exit_status emu_host(const struct emu_member *self, struct server_config co
     config.engines = engines;
     config.note = pass_on_note;
     config.context = &host;
-    const enum exit_status status = host_cluster(&host, &config, values->trace);
+    const enum exit_status status = host_cluster(&host, &config, values);
 
     server_destroy(host.server);
     return cli_close_engines(engines, status);

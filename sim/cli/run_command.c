@@ -5,8 +5,18 @@
 #include "core/text.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/report.h"
+#include "sim/cli/watching.h"
 #include "sim/recording.h"
 #include "sim/run/runner.h"
+
+/* What is carried out, and where the results of its runs go. */
+struct session {
+    const struct run_plan *plan;
+    struct testbed *testbed;
+    struct watching watching;
+    struct outcome *runs;
+    struct tally *tallies;
+};
 
 /* Gives a run that was otherwise right the status and the cause of its failure. */
 static void apply_strictness(const struct strictness *strictness, struct outcome *outcome)
@@ -40,14 +50,31 @@ static bool write_output(const struct run_plan *plan, const struct outcome *outc
     return output_finish(&file, error);
 }
 
-static enum exit_status run_and_report(const struct run_plan *plan, struct testbed *testbed,
-                                       struct outcome *runs)
+/* Returns false when out of memory. */
+static bool take_run(struct session *session, uint32_t run)
 {
-    struct report report = {plan, runs, NULL, plan_run_count(plan)};
+    struct tally_keeper *const keeper = session->watching.tallies;
+    struct outcome *const outcome = &session->runs[run];
+
+    if (!run_job(session->testbed, &plan_run(session->plan, run)->job, run, outcome)) {
+        return false;
+    }
+    /* An outcome has the time of its last call alone, and only as far as that has ended. */
+    const bool is_time_whole = !session->plan->scenario_path && !outcome->hang;
+
+    return !keeper || tally_take(keeper, is_time_whole ? outcome->time : 0, &session->tallies[run]);
+}
+
+static enum exit_status run_and_report(struct session *session)
+{
+    const struct run_plan *const plan = session->plan;
+    struct outcome *const runs = session->runs;
+    struct report report = {plan, runs, plan->watch.counters ? session->tallies : NULL,
+                            plan_run_count(plan)};
     struct error error;
 
     for (uint32_t run = 0; run < report.run_count; run++) {
-        if (!run_job(testbed, &plan_run(plan, run)->job, run, &runs[run])) {
+        if (!take_run(session, run)) {
             cli_say("out of memory; fewer --ranks, a smaller --count or --no-payload need less");
             return EXIT_FAILED;
         }
@@ -70,30 +97,43 @@ static enum exit_status run_and_report(const struct run_plan *plan, struct testb
     return report_is_ok(&report) ? EXIT_OK : EXIT_FAILED;
 }
 
-static enum exit_status record_and_run(const struct run_plan *plan, struct testbed *testbed,
-                                       struct outcome *runs)
+static enum exit_status record_and_run(struct session *session)
 {
+    const struct run_plan *const plan = session->plan;
+    struct cluster *const cluster = session->testbed->cluster;
+    struct trace_writer *writer = NULL;
     struct error error;
-    struct trace_writer *const writer =
-        recording_start(testbed->cluster, plan->trace_path, HOSTS_LOCAL, &error);
+    bool ok = watching_start(&session->watching, &plan->watch, cluster, &error);
 
-    if (!writer) {
+    if (ok && plan->trace_path) {
+        writer = recording_start(cluster, plan->trace_path, HOSTS_LOCAL, &error);
+        ok = writer != NULL;
+    }
+    if (!ok) {
+        watching_abandon(&session->watching);
         cli_say("%s", error.text);
         return EXIT_USAGE;
     }
-    const enum exit_status status = run_and_report(plan, testbed, runs);
+    const enum exit_status status = run_and_report(session);
 
-    if (!trace_writer_close(writer, &error)) {
+    if (writer && !trace_writer_close(writer, &error)) {
         cli_say("%s", error.text);
-        return status == EXIT_OK ? EXIT_USAGE : status;
+        ok = false;
     }
-    return status;
+    ok &= watching_finish(&session->watching, plan->scenario_path ? plan->scenario_path
+                                                                  : job_call_name(plan_call(plan)));
+    return !ok && status == EXIT_OK ? EXIT_USAGE : status;
 }
 
 static enum exit_status carry_out(const struct run_plan *plan)
 {
-    struct testbed *const testbed = testbed_create(&plan->cluster, plan->traffic);
-    struct outcome *const runs = calloc(plan_run_count(plan), sizeof *runs);
+    struct session session = {
+        .plan = plan,
+        .testbed = testbed_create(&plan->cluster, plan->traffic),
+        .runs = calloc(plan_run_count(plan), sizeof *session.runs),
+        .tallies = calloc(plan_run_count(plan), sizeof *session.tallies),
+    };
+    const bool has_memory = session.testbed && session.runs && session.tallies;
     enum exit_status status = EXIT_FAILED;
 
     if (plan->cluster.card.exchange_bytes > REAL_EXCHANGE_BYTES) {
@@ -102,18 +142,18 @@ static enum exit_status carry_out(const struct run_plan *plan)
                 plan->cluster.ranks, plan_run(plan, 0)->job.settings.rx_buffers,
                 grouped(plan->cluster.card.exchange_bytes).text);
     }
-    if (!testbed || !runs) {
-        cli_say("out of memory for %u cards", plan->cluster.ranks);
-    } else if (plan->trace_path) {
-        status = record_and_run(plan, testbed, runs);
+    if (has_memory) {
+        status = record_and_run(&session);
     } else {
-        status = run_and_report(plan, testbed, runs);
+        cli_say("out of memory for %u cards", plan->cluster.ranks);
     }
-    for (uint32_t run = 0; runs && run < plan_run_count(plan); run++) {
-        outcome_destroy(&runs[run]);
+    for (uint32_t run = 0; has_memory && run < plan_run_count(plan); run++) {
+        outcome_destroy(&session.runs[run]);
+        tally_destroy(&session.tallies[run]);
     }
-    free(runs);
-    testbed_destroy(testbed);
+    free(session.runs);
+    free(session.tallies);
+    testbed_destroy(session.testbed);
     return status;
 }
 

@@ -34,6 +34,9 @@ static const char EXAMPLES[] =
     "  cclosim run reduce_scatter --func max --input table.csv --output result.csv\n"
     "  cclosim run alltoall --ranks 16 --topology fat-tree --loss 1% --seed 7\n"
     "  cclosim run sendrecv --roce coyote-v1 --fault 'drop ack from=1 nth=3'\n"
+    "  cclosim run bcast --ranks 4 --pcap run.pcap --pcap-links r3\n"
+    "  cclosim run alltoall --ranks 16 --count 64K --topology leaf-spine --counters --plot "
+    "run.png\n"
     "  cclosim run examples/second-run.yaml --trace run.trace\n"
     "  cclosim run allreduce --ranks 64 --engine rtl:5 --wave rank5.fst\n"
     "  cclosim run reduce --engine lockstep --plugin ./my_reducer.so\n";
@@ -86,6 +89,7 @@ struct values {
     struct errata_values errata;
     struct network_values network;
     struct engine_values engines;
+    struct watch_values watch;
 };
 
 static bool is_given(const struct values *values, const char *option)
@@ -138,6 +142,8 @@ static enum parse_result read_values(struct values *values)
         flag_option("no-payload", "skip the bytes and their check, and keep the timing",
                     &values->no_payload),
         text_option("trace", "FILE", "record every event", &values->trace),
+        CAPTURE_OPTIONS(&values->watch),
+        COUNTER_OPTIONS(&values->watch),
         flag_option("traffic", "report every message, and the sequence numbers", &values->traffic),
         flag_option("json", "report as JSON", &values->json),
         {0},
@@ -390,6 +396,22 @@ static bool plan_engines(const struct values *values, struct run_plan *plan, str
     return plan->engines && engines_spare_plugins(plan->engines, values->output, error);
 }
 
+static bool plan_watching(const struct values *values, struct run_plan *plan, struct error *error)
+{
+    const struct watch_values *const watch = &values->watch;
+
+    for (size_t index = 0; index < values->inputs.count; index++) {
+        if (!watch_options_spare(watch, values->inputs.words[index], error)) {
+            return false;
+        }
+    }
+    plan->watch = *watch;
+    return watch_options_check(watch, &values->network, &values->engines, plan->engines, error) &&
+           watch_options_spare(watch, plan->scenario_path, error) &&
+           watch_options_spare(watch, values->trace, error) &&
+           watch_options_spare(watch, values->output, error);
+}
+
 static bool load_topology(struct values *values, struct error *error)
 {
     if (!network_options_load(&values->network, error)) {
@@ -431,7 +453,7 @@ static bool make_plan(struct values *values, struct run_plan *plan, struct error
            check_not_read(values, values->engines.wave, error) &&
            plan_subject(values, plan, error) && plan_errata(values, plan, error) &&
            plan_cluster(values, plan, error) && check_memory(plan, error) &&
-           plan_engines(values, plan, error);
+           plan_engines(values, plan, error) && plan_watching(values, plan, error);
 }
 
 enum parse_result run_options_parse(int argc, char **argv, struct run_plan *plan)

@@ -2,7 +2,7 @@
 #ifndef SIM_CLI_RUN_OPTIONS_H
 #define SIM_CLI_RUN_OPTIONS_H
 
-#include "sim/cli/options.h"
+#include "sim/cli/watch_options.h"
 #include "sim/scenario/scenario.h"
 #include "sim/strictness.h"
 #include "sim/table/inputs.h"
@@ -16,6 +16,7 @@ struct run_plan {
     struct strictness strictness;
     struct inputs inputs;
 
+    struct watch_values watch;
     const char *trace_path;
     const char *output_path;
     uint32_t output_rank;

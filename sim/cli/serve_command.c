@@ -21,6 +21,7 @@ static const char EXAMPLES[] =
     "  cclosim serve --ranks 2 --port 6000 --fail-on-hang --hang-timeout 60\n"
     "  cclosim serve --ranks 8 --topology leaf-spine --loss 1% --seed 7\n"
     "  cclosim serve --trace served.trace --fail-on-errata\n"
+    "  cclosim serve --ranks 4 --pcap served.pcap --pcap-links r0\n"
     "  cclosim serve --ranks 4 --engine rtl:0 --wave served.fst\n";
 
 struct serve_values {
@@ -133,6 +134,7 @@ static bool serve_until_stopped(struct server *server, const struct serve_values
 static enum exit_status serve(struct server *server, const struct serve_values *values,
                               const struct engines *engines, int signals)
 {
+    struct watching watching;
     struct error error;
 
     for (uint32_t rank = 0; rank < values->serving.ranks; rank++) {
@@ -141,18 +143,15 @@ static enum exit_status serve(struct server *server, const struct serve_values *
             return EXIT_USAGE;
         }
     }
-    if (values->serving.trace && !server_record(server, values->serving.trace, &error)) {
+    if (!serving_start_records(server, &values->serving, &watching, &error)) {
         cli_say("%s", error.text);
         return EXIT_USAGE;
     }
     /* Cards that have halted as they were made have no client to see off. */
     const bool is_working =
         server_is_halted(server) || serve_until_stopped(server, values, signals);
-    const bool is_finished = server_finish(server, &error);
+    const bool is_finished = serving_finish(server, &watching);
 
-    if (!is_finished) {
-        cli_say("%s", error.text);
-    }
     return conclude(values, server, engines, !is_working || !is_finished);
 }
 

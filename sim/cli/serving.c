@@ -25,6 +25,7 @@ struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack)
         .log_level = NOTE_INFO,
         .network = {.reads_environment = true},
         .engines = {.reads_environment = true},
+        .watch = {.reads_environment = true},
     };
 }
 
@@ -126,10 +127,38 @@ struct engines *serving_open_engines(const struct serving_values *values)
     struct engines *const engines =
         engine_options_open(&values->engines, (uint32_t)values->ranks, values->trace, &error);
 
-    if (!engines) {
+    if (engines &&
+        watch_options_check(&values->watch, &values->network, &values->engines, engines, &error) &&
+        watch_options_spare(&values->watch, values->trace, &error)) {
+        return engines;
+    }
+    cli_say("%s", error.text);
+    cli_close_engines(engines, EXIT_USAGE);
+    return NULL;
+}
+
+bool serving_start_records(struct server *server, const struct serving_values *values,
+                           struct watching *watching, struct error *error)
+{
+    if (!watching_start(watching, &values->watch, server_cluster(server), error)) {
+        return false;
+    }
+    if (values->trace && !server_record(server, values->trace, error)) {
+        watching_abandon(watching);
+        return false;
+    }
+    return true;
+}
+
+bool serving_finish(struct server *server, struct watching *watching)
+{
+    struct error error;
+    const bool is_finished = server_finish(server, &error);
+
+    if (!is_finished) {
         cli_say("%s", error.text);
     }
-    return engines;
+    return watching_finish(watching, "") && is_finished;
 }
 
 void serving_mention_stack(enum network_stack stack, uint64_t log_level)

@@ -5,6 +5,7 @@
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/network_options.h"
+#include "sim/cli/watching.h"
 #include "sim/server/server.h"
 
 enum {
@@ -24,6 +25,7 @@ struct serving_values {
     struct errata_values errata;
     struct network_values network;
     struct engine_values engines;
+    struct watch_values watch;
     struct cluster_config cluster; /* what serving_configure makes of `network` */
 };
 
@@ -42,6 +44,7 @@ struct option_spec hang_timeout_option(struct serving_values *values);
     fail_on_hang_option(values), hang_timeout_option(values),                                      \
         with_variable("CCLOSIM_TRACE",                                                             \
                       text_option("trace", "FILE", "record every event", &(values)->trace)),       \
+        CAPTURE_OPTIONS(&(values)->watch),                                                         \
         with_variable("CCLOSIM_REVISION", revision_option(&(values)->errata)),                     \
         with_variable("CCLOSIM_ENACT", enact_option(&(values)->errata)),                           \
         with_variable("CCLOSIM_IGNORE_ERRATA", ignore_errata_option(&(values)->errata)),           \
@@ -55,6 +58,13 @@ bool serving_configure(struct serving_values *values, struct server_config *conf
 
 /* Prints any error, and then returns NULL. */
 struct engines *serving_open_engines(const struct serving_values *values);
+
+/* Starts the capture and the trace, where they are asked for. Call it before the first turn. */
+bool serving_start_records(struct server *server, const struct serving_values *values,
+                           struct watching *watching, struct error *error);
+
+/* Finishes the server and those files. Prints any error, and then returns false. */
+bool serving_finish(struct server *server, struct watching *watching);
 
 void serving_mention_stack(enum network_stack stack, uint64_t log_level);
 

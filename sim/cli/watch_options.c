@@ -86,14 +86,16 @@ static bool check_values(const struct watch_values *values, struct error *error)
     return true;
 }
 
-bool watch_options_check(const struct watch_values *values, const struct engine_values *typed,
-                         const struct engines *engines, struct error *error)
+bool watch_options_check(const struct watch_values *values, const struct network_values *network,
+                         const struct engine_values *engine_values, const struct engines *engines,
+                         struct error *error)
 {
     struct plot_files files;
 
     watch_options_name_plot(values, &files);
     return check_values(values, error) && plot_spares(values, values->pcap, error) &&
-           watch_options_spare(values, typed->wave, error) &&
+           watch_options_spare(values, network->has_file ? network->topology : NULL, error) &&
+           watch_options_spare(values, engine_values->wave, error) &&
            engines_spare_plugins(engines, values->pcap, error) &&
            engines_spare_plugins(engines, files.paths.picture, error) &&
            engines_spare_plugins(engines, files.paths.script, error) &&
@@ -104,5 +106,5 @@ uint64_t watch_values_hash(const struct watch_values *values)
 {
     const char *const links = values->pcap_links ? values->pcap_links : "";
 
-    return XXH64(links, strlen(links), values->pcap_snap);
+    return values->pcap ? XXH64(links, strlen(links), values->pcap_snap) : 0;
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "sim/cli/engine_options.h"
+#include "sim/cli/network_options.h"
 #include "sim/cli/picture.h"
 
 /* As typed. Zero it first. */
@@ -24,14 +25,15 @@ struct option_spec watch_option(struct watch_values *values, size_t index);
     watch_option(values, 0), watch_option(values, 1), watch_option(values, 2)
 #define COUNTER_OPTIONS(values) watch_option(values, 3), watch_option(values, 4)
 
-/* Checks them against each other, and against the files of the engines, which are open. */
-bool watch_options_check(const struct watch_values *values, const struct engine_values *typed,
-                         const struct engines *engines, struct error *error);
+/* Checks them against each other, and that they spare the topology, the wave and the plug-ins. */
+bool watch_options_check(const struct watch_values *values, const struct network_values *network,
+                         const struct engine_values *engine_values, const struct engines *engines,
+                         struct error *error);
 
 /* Fails if they would write over this file, which need not exist yet. NULL passes. */
 bool watch_options_spare(const struct watch_values *values, const char *path, struct error *error);
 
-/* The same for two whose captures were typed alike. */
+/* The same for two that choose the same of a capture, and 0 without one. */
 uint64_t watch_values_hash(const struct watch_values *values);
 
 /* The files of --plot. */

@@ -8,8 +8,8 @@ struct tally_keeper {
     struct fabric_watcher watcher;
     const struct fabric *fabric;
     const struct scheduler *scheduler;
-    picoseconds first_frame; /* NEVER until there is one */
-    picoseconds last_frame;
+    picoseconds first_data; /* NEVER until there is some */
+    picoseconds last_data;
 
     /* As they stood at the tally before. */
     ARRAY_OF(struct queue_pair_counters) pairs;
@@ -25,8 +25,10 @@ static void see_frame(struct fabric_watcher *watcher, uint32_t port, enum passag
     struct tally_keeper *const keeper = CONTAINER_OF(watcher, struct tally_keeper, watcher);
     uint64_t *const peak = &keeper->ports[port].queue_peak_bytes;
 
-    keeper->first_frame = min64(keeper->first_frame, keeper->scheduler->now);
-    keeper->last_frame = keeper->scheduler->now;
+    if (packet_is_data(packet)) {
+        keeper->first_data = min64(keeper->first_data, keeper->scheduler->now);
+        keeper->last_data = keeper->scheduler->now;
+    }
     if (passage == PASSAGE_LEAVES) {
         const struct port_counters counters = fabric_port_counters(keeper->fabric, port);
 
@@ -43,7 +45,7 @@ struct tally_keeper *tally_keeper_create(struct fabric *fabric, const struct sch
         keeper->watcher.sees = see_frame;
         keeper->fabric = fabric;
         keeper->scheduler = scheduler;
-        keeper->first_frame = NEVER;
+        keeper->first_data = NEVER;
         fabric_watch(fabric, &keeper->watcher);
     }
     return keeper;
@@ -106,7 +108,7 @@ static bool take_link(struct tally_keeper *keeper, uint32_t port, struct tally *
 
     keeper->ports[port] = (struct watched_port){.before = now};
 
-    /* A frame that is lost is not seen to end. */
+    /* Answers and resends can outlast that, but no link is used for more than all the time. */
     tally->span = max64(tally->span, link.counters.busy);
     return ARRAY_ADD(&tally->links, link);
 }
@@ -136,13 +138,13 @@ static int compare_pairs(const void *first, const void *second)
 
 bool tally_take(struct tally_keeper *keeper, picoseconds call_time, struct tally *tally)
 {
-    const bool has_frames = keeper->first_frame != NEVER;
     bool ok = true;
 
-    *tally = (struct tally){
-        .span = max64(call_time, has_frames ? keeper->last_frame - keeper->first_frame : 0),
-    };
-    keeper->first_frame = NEVER;
+    *tally = (struct tally){.span = call_time};
+    if (call_time == 0 && keeper->first_data != NEVER) {
+        tally->span = keeper->last_data - keeper->first_data;
+    }
+    keeper->first_data = NEVER;
     for (uint32_t port = 0; ok && port < 2 * fabric_topology(keeper->fabric)->link_count; port++) {
         ok = take_link(keeper, port, tally);
     }

@@ -28,7 +28,8 @@ struct tally_keeper *tally_keeper_create(struct fabric *fabric, const struct sch
 void tally_keeper_destroy(struct tally_keeper *keeper);
 
 /*
- * Takes all since the tally before. Its span is `call_time`, or that of its frames if it is longer.
+ * Takes all since the tally before. Its span is `call_time`, or if that is 0, the time from its
+ * first data to its last.
  * Returns false when out of memory. Either way, end with tally_destroy.
  */
 bool tally_take(struct tally_keeper *keeper, picoseconds call_time, struct tally *tally);

@@ -110,6 +110,11 @@ void server_close_rank(struct server *server, uint32_t rank)
     }
 }
 
+struct cluster *server_cluster(struct server *server)
+{
+    return server->cluster;
+}
+
 bool server_is_halted(const struct server *server)
 {
     return server->cluster->runtime.is_halted;

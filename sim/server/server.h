@@ -28,6 +28,7 @@ enum note_level {
     NOTE_VERBOSE = 4,
 };
 
+struct cluster;
 struct cluster_config;
 struct engines;
 
@@ -73,6 +74,9 @@ bool server_is_halted(const struct server *server);
 /* Adds to the rules for what fails. The shorter of two timeouts holds. */
 void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms,
                     const struct strictness *strictness);
+
+/* For watchers of its fabric. */
+struct cluster *server_cluster(struct server *server);
 
 /* Starts a trace. Call it before the first turn. */
 bool server_record(struct server *server, const char *path, struct error *error);
