@@ -36,6 +36,7 @@ enum exit_status replay_command(int argc, char **argv);
 enum exit_status import_command(int argc, char **argv);
 enum exit_status explain_command(int argc, char **argv);
 enum exit_status verify_command(int argc, char **argv);
+enum exit_status explore_command(int argc, char **argv);
 enum exit_status errata_command(int argc, char **argv);
 
 #endif

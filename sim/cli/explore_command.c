@@ -1,0 +1,188 @@
+/* `cclosim explore` */
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/text.h"
+#include "sim/cli/cli.h"
+#include "sim/cli/explore_report.h"
+#include "sim/explore/workers.h"
+
+enum {
+    PROGRESS_MS = 100
+};
+
+static atomic_bool is_interrupted;
+
+static void note_interrupt(int signal)
+{
+    (void)signal;
+    atomic_store(&is_interrupted, true);
+}
+
+/* The next Ctrl-C ends the stage in hand. One more ends the program, if that takes too long. */
+static void catch_interrupt(void)
+{
+    struct sigaction action = {.sa_flags = (int)SA_RESETHAND | SA_RESTART};
+
+    action.sa_handler = note_interrupt;
+    atomic_store(&is_interrupted, false);
+    sigaction(SIGINT, &action, NULL);
+}
+
+struct progress {
+    struct workers workers;
+    const char *what;
+    uint64_t shown_ms;
+};
+
+static void show_progress(struct workers *workers, uint64_t done, uint64_t total)
+{
+    struct progress *const progress = CONTAINER_OF(workers, struct progress, workers);
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const uint64_t ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+
+    if (ms - progress->shown_ms >= PROGRESS_MS) {
+        progress->shown_ms = ms;
+        fprintf(stderr, "\r\033[K%s of %s %s", grouped(done).text, grouped(total).text,
+                progress->what);
+    }
+}
+
+static void begin_stage(struct progress *progress, const char *what, uint64_t total)
+{
+    progress->what = what;
+    progress->shown_ms = 0;
+    if (progress->workers.tell) {
+        show_progress(&progress->workers, 0, total);
+    }
+}
+
+/* Each thread takes about as much memory as the first run of the scenario has taken. */
+static uint32_t jobs_that_fit(void)
+{
+    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    struct rusage usage;
+    cpu_set_t usable;
+    const long cores = sched_getaffinity(0, sizeof usable, &usable) == 0
+                           ? CPU_COUNT(&usable)
+                           : sysconf(_SC_NPROCESSORS_ONLN);
+
+    getrusage(RUSAGE_SELF, &usage);
+    return max32(clip(memory / 2 / max64((uint64_t)usage.ru_maxrss * KIB, 1), (uint32_t)cores), 1);
+}
+
+static bool shrink_groups(const struct subject *subject, struct progress *progress,
+                          struct explore_report *report)
+{
+    const size_t count = report->groups.each.count;
+
+    report->examples = calloc(count + 1, sizeof *report->examples);
+    report->handouts = calloc(count + 1, sizeof *report->handouts);
+    catch_interrupt();
+    begin_stage(progress, "examples shrunk", count);
+    return report->examples && report->handouts &&
+           workers_shrink(&progress->workers, subject, &report->groups, report->examples);
+}
+
+/* Returns false when out of memory. */
+static bool search_and_shrink(const struct subject *subject, struct explore_report *report)
+{
+    const struct explore_plan *const plan = report->plan;
+    struct progress progress = {
+        .workers =
+            {
+                .count = plan->jobs > 0 ? (uint32_t)plan->jobs : jobs_that_fit(),
+                .stop = &is_interrupted,
+                .tell = isatty(STDERR_FILENO) ? show_progress : NULL,
+            },
+    };
+
+    begin_stage(&progress, "seeds tried", plan->seeds);
+    const bool ok = groups_add_baseline(&report->groups, &subject->baseline) &&
+                    workers_search(&progress.workers, subject, plan->first_seed, plan->seeds,
+                                   &report->groups) &&
+                    shrink_groups(subject, &progress, report);
+
+    if (progress.workers.tell) {
+        fputs("\r\033[K", stderr);
+    }
+    return ok;
+}
+
+/* An example that could not be written is not lost. */
+static void hand_out(const struct subject *subject, struct explore_report *report)
+{
+    for (size_t index = 0; index < report->groups.each.count; index++) {
+        struct handout *const handout = &report->handouts[index];
+        struct error error;
+
+        if (handout_make(handout, report->plan->folder, &subject->conditions,
+                         &report->groups.each.items[index], &report->examples[index], &error)) {
+            continue;
+        }
+        cli_say("%s", error.text);
+        if (handout->text && !handout->path) {
+            cli_say("the scenario would have been:\n%s", handout->text);
+        }
+    }
+}
+
+static void destroy_report(struct explore_report *report)
+{
+    for (size_t index = 0;
+         report->examples && report->handouts && index < report->groups.each.count; index++) {
+        example_destroy(&report->examples[index]);
+        handout_destroy(&report->handouts[index]);
+    }
+    free(report->examples);
+    free(report->handouts);
+    free(report->groups.each.items);
+}
+
+static enum exit_status explore(const struct explore_plan *plan)
+{
+    const struct conditions conditions = {
+        .no_payload = plan->run.cluster.card.no_payload,
+        .strictness = plan->run.strictness,
+    };
+    struct explore_report report = {.plan = plan};
+    struct subject subject;
+    enum exit_status status = EXIT_FAILED;
+
+    if (subject_start(&subject, &plan->run.scenario, plan->run.repeats, &conditions,
+                      plan->variations) &&
+        search_and_shrink(&subject, &report)) {
+        hand_out(&subject, &report);
+        (plan->json ? explore_print_json : explore_print_text)(&report);
+        status = report.groups.each.count > 0 ? EXIT_FAILED : EXIT_OK;
+    } else {
+        cli_say("out of memory; fewer --jobs, a smaller program or --no-payload need less");
+    }
+    destroy_report(&report);
+    subject_destroy(&subject);
+    return status;
+}
+
+enum exit_status explore_command(int argc, char **argv)
+{
+    struct explore_plan plan;
+
+    catch_interrupt();
+    const enum parse_result parsed = explore_options_parse(argc, argv, &plan);
+    enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
+    struct error error;
+
+    if (parsed == PARSED && explore_check_folder(plan.folder, &error)) {
+        status = explore(&plan);
+    } else if (parsed == PARSED) {
+        cli_say("%s", error.text);
+    }
+    explore_plan_destroy(&plan);
+    return status;
+}

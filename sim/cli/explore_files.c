@@ -1,0 +1,221 @@
+#include "sim/cli/explore_files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/file.h"
+
+enum {
+    MOST_NAMESAKES = 10000,
+    LONGEST_FILE_NAME = 100,
+};
+
+static bool refuse_folder(const char *folder, int cause, struct error *error)
+{
+    return FAIL(error, "cannot put scenarios in %.300s: %s; choose a folder with --output", folder,
+                strerror(cause));
+}
+
+bool explore_check_folder(const char *folder, struct error *error)
+{
+    char copy[PATH_MAX - LONGEST_FILE_NAME];
+    struct stat status;
+
+    if (snprintf(copy, sizeof copy, "%s", folder) >= (int)sizeof copy) {
+        return refuse_folder(folder, ENAMETOOLONG, error);
+    }
+    const bool is_missing = lstat(folder, &status) != 0 && errno == ENOENT;
+    const char *const holder = is_missing ? dirname(copy) : folder;
+
+    if (stat(holder, &status) == 0 && !S_ISDIR(status.st_mode)) {
+        return refuse_folder(folder, ENOTDIR, error);
+    }
+    return access(holder, W_OK | X_OK) == 0 || refuse_folder(folder, errno, error);
+}
+
+static bool make_text(struct handout *handout, const struct group *group,
+                      const struct example *example, struct error *error)
+{
+    struct scenario scenario = example->scenario;
+    struct error title;
+    size_t length = 0;
+    FILE *const out = open_memstream(&handout->text, &length);
+
+    if (!out) {
+        return FAIL(error, "out of memory");
+    }
+    error_set(&title, "%s: %s", status_names[group->cause.status], group->cause.name);
+    scenario.title = title.text;
+    const bool ok = scenario_write(&scenario, out, error);
+
+    if (fclose(out) != 0 || !ok) {
+        free(handout->text);
+        handout->text = NULL;
+        return ok && FAIL(error, "out of memory");
+    }
+    return true;
+}
+
+static bool has_text(const char *path, const char *text)
+{
+    struct stat status;
+    struct contents contents;
+    struct error error;
+
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !file_read(path, strlen(text), &contents, &error)) {
+        return false;
+    }
+    const bool is_same = strcmp(contents.bytes, text) == 0;
+
+    free(contents.bytes);
+    return is_same;
+}
+
+/* The path is that of an empty file of ours. */
+static bool fill(const char *path, const char *text, struct error *error)
+{
+    struct output_file file;
+    bool ok = output_open(&file, path, error);
+
+    if (ok) {
+        fputs(text, file.stream);
+        ok = output_finish(&file, error);
+    }
+    if (!ok) {
+        unlink(path);
+    }
+    return ok;
+}
+
+/* A path that began with a hyphen would be taken for an option. */
+static void name_file(char path[PATH_MAX], const char *folder, const struct cause *cause,
+                      uint32_t number)
+{
+    char ending[16] = "";
+
+    if (number > 1) {
+        snprintf(ending, sizeof ending, "-%u", number);
+    }
+    snprintf(path, PATH_MAX, "%s%s%s%s-%s%s.yaml", folder[0] == '-' ? "./" : "", folder,
+             folder[strlen(folder) - 1] == '/' ? "" : "/", status_names[cause->status], cause->name,
+             ending);
+}
+
+/* The same search finds its own files again, and so names the same ones. */
+static bool store(char path[PATH_MAX], const char *folder, const struct cause *cause,
+                  const char *text, struct error *error)
+{
+    if (mkdir(folder, ACCESSPERMS) != 0 && errno != EEXIST) {
+        return refuse_folder(folder, errno, error);
+    }
+    for (uint32_t number = 1; number <= MOST_NAMESAKES; number++) {
+        name_file(path, folder, cause, number);
+        const int claimed = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+
+        if (claimed >= 0) {
+            close(claimed);
+            return fill(path, text, error);
+        }
+        if (errno != EEXIST) {
+            return refuse_folder(folder, errno, error);
+        }
+        if (has_text(path, text)) {
+            return true;
+        }
+    }
+    return refuse_folder(folder, EEXIST, error);
+}
+
+static bool fails_alike(const char *path, const struct conditions *conditions,
+                        const struct cause *cause, struct error *error)
+{
+    struct scenario scenario;
+    struct attempt attempt;
+    const bool has_run =
+        scenario_read(path, &scenario, error) &&
+        (attempt_scenario(&scenario, conditions, &attempt, NULL) || FAIL(error, "out of memory"));
+
+    scenario_destroy(&scenario);
+    return has_run && ((attempt.has_failed && cause_is_same(&attempt.cause, cause)) ||
+                       FAIL(error, "%.300s does not fail as its example did", path));
+}
+
+static void write_for_shell(FILE *out, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+
+    if (word[strspn(word, plain)] == '\0') {
+        fputs(word, out);
+        return;
+    }
+    fputc('\'', out);
+    for (; *word; word++) {
+        if (*word == '\'') {
+            fputs("'\\''", out);
+        } else {
+            fputc(*word, out);
+        }
+    }
+    fputc('\'', out);
+}
+
+static void write_conditions(FILE *out, const struct conditions *conditions)
+{
+    const struct strictness *const strictness = &conditions->strictness;
+    const char *separator = " --ignore-errata ";
+
+    fputs(conditions->no_payload ? " --no-payload" : "", out);
+    fputs(strictness->fails_on_findings ? " --fail-on-findings" : "", out);
+    fputs(strictness->fails_on_errata ? " --fail-on-errata" : "", out);
+    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
+        if (errata_has(strictness->ignored, erratum)) {
+            fprintf(out, "%s%s", separator, errata[erratum].name);
+            separator = ",";
+        }
+    }
+}
+
+static bool make_command(struct handout *handout, const struct conditions *conditions)
+{
+    size_t length = 0;
+    FILE *const out = open_memstream(&handout->command, &length);
+
+    if (!out) {
+        return false;
+    }
+    fputs("cclosim run ", out);
+    write_for_shell(out, handout->path);
+    write_conditions(out, conditions);
+    return fclose(out) == 0;
+}
+
+bool handout_make(struct handout *handout, const char *folder, const struct conditions *conditions,
+                  const struct group *group, const struct example *example, struct error *error)
+{
+    char path[PATH_MAX];
+
+    if (!make_text(handout, group, example, error) ||
+        !store(path, folder, &group->cause, handout->text, error)) {
+        return false;
+    }
+    handout->path = strdup(path);
+    if (handout->path && !fails_alike(path, conditions, &group->cause, error)) {
+        return false;
+    }
+    return (handout->path && make_command(handout, conditions)) || FAIL(error, "out of memory");
+}
+
+void handout_destroy(struct handout *handout)
+{
+    free(handout->text);
+    free(handout->path);
+    free(handout->command);
+}
