@@ -243,5 +243,10 @@ bool origin_is_wrong(const struct origin *origin)
 
 bool origin_is_explained(const struct origin *origin)
 {
+    const uint64_t *const findings = origin->findings.counts;
+
+    if (origin->subject == SUBJECT_FAILURE) {
+        return findings[MONITOR_GAVE_UP] > 0 || findings[MONITOR_CORRUPTED] > 0;
+    }
     return origin->subject == SUBJECT_HANG || origin->trail.is_astray;
 }

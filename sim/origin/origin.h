@@ -49,7 +49,7 @@ bool origin_find(const char *path, const struct trace_header *header,
                  const struct origin_choice *choice, struct origin *origin, struct error *error);
 void origin_destroy(struct origin *origin);
 
-/* Whether a wrong element or a hang was found, and accounted for. */
+/* Whether a wrong element, a hang or a failure of the fabric's was found, and accounted for. */
 bool origin_is_explained(const struct origin *origin);
 
 /* Whether the subject is known to be wrong. */

@@ -221,14 +221,23 @@ static struct packet_counts counted_since(struct packet_counts before, const str
     };
 }
 
-static void check_fabric(struct trial *trial)
+/* A finding that tells of the trouble has its rank and cycle too, and so makes the better cause. */
+static void check_fabric(const struct fabric *fabric, struct outcome *outcome)
 {
-    struct error description;
+    struct error cause;
 
-    trial->outcome->trouble = fabric_trouble(trial->testbed->cluster->fabric, &description);
-    if (trial->outcome->trouble != TROUBLE_NONE) {
-        outcome_fail(trial->outcome, RUN_ERROR, "%s", description.text);
+    outcome->trouble = fabric_trouble(fabric, &cause);
+    if (outcome->trouble == TROUBLE_NONE) {
+        return;
     }
+    for (size_t index = 0; index < outcome->findings.kept.count; index++) {
+        const struct finding *const finding = &outcome->findings.kept.items[index];
+
+        if (strcmp(finding->what.text, cause.text) == 0) {
+            cause = finding_describe(finding);
+        }
+    }
+    outcome_fail(outcome, RUN_ERROR, "%s", cause.text);
 }
 
 /* A halt outranks all else, since the hardware cannot be trusted. */
@@ -251,7 +260,7 @@ static void conclude(struct trial *trial)
     outcome->errata = testbed->errata;
     testbed->findings = (struct findings){0};
     testbed->errata = 0;
-    check_fabric(trial);
+    check_fabric(testbed->cluster->fabric, outcome);
     if (outcome->findings.kept.count > 0 && !trial->job->tolerates_findings) {
         outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);
     }
