@@ -58,7 +58,7 @@ static uint32_t usual_leaf_ranks(uint32_t ranks)
     while (leaf_ranks * leaf_ranks < ranks) {
         leaf_ranks *= 2;
     }
-    return clip(divide_up(ranks, 2), leaf_ranks);
+    return ranks <= 2 ? 1 : min32((ranks + 1) / 2, leaf_ranks);
 }
 
 /* The rate of all of a leaf's links to the spines together, in Mb/s. */
