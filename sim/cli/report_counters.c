@@ -24,6 +24,7 @@ enum pair_measure {
     BY_GIVING_UP,
     BY_PACKETS,
     BY_RESENDS,
+    BY_LOSSES,
     BY_TIMEOUTS,
     BY_CNPS,
     PAIR_MEASURES,
@@ -193,11 +194,9 @@ static uint64_t score_pair(const void *subject, size_t index, uint32_t measure)
     const struct tally *const tally = subject;
     const struct queue_pair_counters *const pair = &tally->pairs.items[index];
     const uint64_t scores[PAIR_MEASURES] = {
-        [BY_GIVING_UP] = pair->has_given_up,
-        [BY_PACKETS] = pair->packets,
-        [BY_RESENDS] = pair->resends,
-        [BY_TIMEOUTS] = pair->timeouts,
-        [BY_CNPS] = pair->cnps,
+        [BY_GIVING_UP] = pair->has_given_up, [BY_PACKETS] = pair->packets,
+        [BY_RESENDS] = pair->resends,        [BY_TIMEOUTS] = pair->timeouts,
+        [BY_LOSSES] = pair->drops,           [BY_CNPS] = pair->cnps,
     };
 
     return scores[measure];

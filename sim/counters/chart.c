@@ -1,5 +1,6 @@
 #include "sim/counters/chart.h"
 
+#include <limits.h>
 #include <math.h>
 
 #include "core/text.h"
@@ -7,9 +8,10 @@
 
 #define SHORTEST_CUT (20 * PS_PER_US)
 
+/* How many steps each way a mean reaches. */
 enum {
-    /* Bytes are delivered a packet at a time, so goodput is a mean over so many steps each way. */
-    GOODPUT_REACH = 5
+    STEPS_PER_REACH = 40,
+    LEAST_GOODPUT_REACH = 8, /* bytes are delivered a whole packet at a time */
 };
 
 enum port_measure {
@@ -123,64 +125,74 @@ struct description chart_series_name(const struct chart *chart, enum panel panel
     return name;
 }
 
-static double port_value(const struct chart *chart, enum panel panel, size_t port, uint32_t step)
+/* What a rate is the growth of: picoseconds, or bytes. */
+static uint64_t total_by(const struct sample *sample, enum panel panel, size_t index)
 {
-    const struct port_sample *const start = &chart->sampler->samples[step].ports[port];
-    const struct port_sample *const end = &chart->sampler->samples[step + 1].ports[port];
-
-    if (panel == PANEL_QUEUE) {
-        return (double)end->queue_peak_bytes / KIB;
+    if (panel == PANEL_GOODPUT) {
+        return index < sample->pair_count ? sample->pairs[index].delivered_bytes : 0;
     }
-    const picoseconds part =
-        panel == PANEL_USE ? end->busy - start->busy : end->paused - start->paused;
-
-    /* The time of a packet that a fault has duplicated shows late, with the next one. */
-    return fmin(100, 100 * (double)part / (double)length_of(chart, step));
+    return panel == PANEL_USE ? sample->ports[index].busy : sample->ports[index].paused;
 }
 
-static uint64_t delivered_by(const struct sample *sample, size_t pair)
-{
-    return pair < sample->pair_count ? sample->pairs[pair].delivered_bytes : 0;
-}
-
-static double goodput(const struct chart *chart, size_t pair, uint32_t step)
+/* Growth per picosecond round a step. Nearer steps weigh more, and none counts across a cut. */
+static double mean_rate(const struct chart *chart, enum panel panel, size_t index, uint32_t middle)
 {
     const struct sample *const samples = chart->sampler->samples;
-    const uint32_t reach = chart->steps[step].is_cut ? 0 : GOODPUT_REACH;
-    uint32_t first = step;
-    uint32_t last = step;
+    const struct chart_step *const steps = chart->steps;
+    const uint32_t least = panel == PANEL_GOODPUT ? LEAST_GOODPUT_REACH : 0;
+    const uint32_t reach =
+        steps[middle].is_cut ? 0 : max32(least, chart->step_count / STEPS_PER_REACH);
+    uint32_t first = middle;
+    uint32_t last = middle;
+    double growth = 0;
+    double time = 0;
 
-    while (step - first < reach && first > 0 && !chart->steps[first - 1].is_cut) {
+    while (middle - first < reach && first > 0 && !steps[first - 1].is_cut) {
         first--;
     }
-    while (last - step < reach && last + 1 < chart->step_count && !chart->steps[last + 1].is_cut) {
+    while (last - middle < reach && last + 1 < chart->step_count && !steps[last + 1].is_cut) {
         last++;
     }
-    const uint64_t bytes =
-        delivered_by(&samples[last + 1], pair) - delivered_by(&samples[first], pair);
+    for (uint32_t step = first; step <= last; step++) {
+        const double weight = reach + 1 - (max32(step, middle) - min32(step, middle));
 
-    return 8 * (double)bytes * PS_PER_NS / (double)(samples[last + 1].time - samples[first].time);
+        growth += weight * (double)(total_by(&samples[step + 1], panel, index) -
+                                    total_by(&samples[step], panel, index));
+        time += weight * (double)length_of(chart, step);
+    }
+    return growth / time;
 }
 
-double chart_value(const struct chart *chart, enum panel panel, size_t series, uint32_t step)
+static double port_value(const struct chart *chart, enum panel panel, size_t port, uint32_t step)
+{
+    if (panel == PANEL_QUEUE) {
+        return (double)chart->sampler->samples[step + 1].ports[port].queue_peak_bytes / KIB;
+    }
+    /* The time of a packet that a fault has duplicated shows late, with the next one. */
+    return fmin(100, 100 * mean_rate(chart, panel, port, step));
+}
+
+static double pair_value(const struct chart *chart, enum panel panel, size_t pair, uint32_t step)
 {
     const struct sample *const end = &chart->sampler->samples[step + 1];
-
-    if (panel < PANEL_TROUBLE) {
-        return port_value(chart, panel, chart->ports.each[series], step);
-    }
-    if (panel == PANEL_TROUBLE) {
-        const uint64_t counts[] = {end->marks, end->drops, end->resends};
-
-        return (double)counts[series];
-    }
-    const size_t pair = chart->pairs.each[series];
 
     if (pair >= end->pair_count) {
         return NAN;
     }
-    return panel == PANEL_GOODPUT ? goodput(chart, pair, step)
+    return panel == PANEL_GOODPUT ? CHAR_BIT * PS_PER_NS * mean_rate(chart, panel, pair, step)
                                   : end->pairs[pair].megabits_per_second / 1000.0;
+}
+
+double chart_value(const struct chart *chart, enum panel panel, size_t series, uint32_t step)
+{
+    if (panel == PANEL_TROUBLE) {
+        const struct sample *const end = &chart->sampler->samples[step + 1];
+        const uint64_t counts[] = {end->marks, end->drops, end->resends};
+
+        return (double)counts[series];
+    }
+    return panel < PANEL_TROUBLE ? port_value(chart, panel, chart->ports.each[series], step)
+                                 : pair_value(chart, panel, chart->pairs.each[series], step);
 }
 
 struct description chart_note(const struct chart *chart)

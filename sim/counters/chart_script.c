@@ -117,15 +117,14 @@ static void shade_cuts(FILE *out, const struct chart *chart)
     }
 }
 
-/* To three digits. */
 static struct short_text rounded_time(picoseconds time)
 {
-    picoseconds unit = 1;
+    const bool is_long = time >= PS_PER_MS;
+    const double number = (double)time / (double)(is_long ? PS_PER_MS : PS_PER_US);
+    struct short_text text;
 
-    while (time / unit >= 1000) {
-        unit *= 10;
-    }
-    return time_text((time + unit / 2) / unit * unit);
+    snprintf(text.text, sizeof text.text, "%.1f %s", number, is_long ? "ms" : "us");
+    return text;
 }
 
 /* A label that would run into another is left out. */
@@ -186,19 +185,37 @@ static void put_plot(FILE *out, const struct chart *chart, enum panel panel)
     fprintf(out, "    -1 notitle\n");
 }
 
-static void put_panel(FILE *out, const struct chart *chart, enum panel panel)
+/* Of the values above 0. It is 0 if there are none. */
+static double lowest_of(const struct chart *chart, enum panel panel)
 {
-    const int top = HEIGHT - HEAD - (int)panel * (PANEL_HEIGHT + GAP);
+    double lowest = 0;
+
+    for (size_t series = 0; series < chart_series_count(chart, panel); series++) {
+        for (uint32_t step = 0; step < chart->step_count; step++) {
+            const double value = chart_value(chart, panel, series, step);
+
+            lowest = value > 0 && (lowest == 0 || value < lowest) ? value : lowest;
+        }
+    }
+    return lowest;
+}
+
+static void put_scale(FILE *out, const struct chart *chart, enum panel panel)
+{
     double peak = 0;
 
     for (size_t series = 0; series < chart_series_count(chart, panel); series++) {
         peak = fmax(peak, peak_of(chart, panel, series));
     }
-    fprintf(out, "\nset tmargin at screen %d.0/%d\nset bmargin at screen %d.0/%d\n", top, HEIGHT,
-            top - PANEL_HEIGHT, HEIGHT);
-    fprintf(out, "set ylabel '%s'\n", panel_labels[panel]);
     if (peak == 0) {
-        fprintf(out, "set label 'none' at graph 0.5, graph 0.5 center tc '#777777'\n");
+        fprintf(out, "set label '%s' at graph 0.5, graph 0.5 center tc '#777777'\n",
+                panel == PANEL_TROUBLE ? "no marks, drops or resends" : "none");
+    }
+    /* DCQCN halves a rate again and again. */
+    if (panel == PANEL_RATE && lowest_of(chart, panel) < peak / 10) {
+        fprintf(out, "set yrange [%g:%g]\nset logscale y\nset ytics autofreq\n",
+                lowest_of(chart, panel) / 1.3, 1.3 * peak);
+        return;
     }
     if (panel == PANEL_USE || panel == PANEL_PAUSE) {
         peak = 100;
@@ -206,6 +223,16 @@ static void put_panel(FILE *out, const struct chart *chart, enum panel panel)
         peak = fmax(peak, 5);
     }
     fprintf(out, "set yrange [0:%g]\nset ytics %g\n", 1.05 * peak, round_number(peak / 5));
+}
+
+static void put_panel(FILE *out, const struct chart *chart, enum panel panel)
+{
+    const int top = HEIGHT - HEAD - (int)panel * (PANEL_HEIGHT + GAP);
+
+    fprintf(out, "\nset tmargin at screen %d.0/%d\nset bmargin at screen %d.0/%d\n", top, HEIGHT,
+            top - PANEL_HEIGHT, HEIGHT);
+    fprintf(out, "set ylabel '%s'\n", panel_labels[panel]);
+    put_scale(out, chart, panel);
     if (panel + 1 == PANEL_COUNT) {
         put_tics(out, chart, true);
         fprintf(out, "set xlabel 'simulated time (us)'\n");

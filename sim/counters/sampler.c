@@ -5,6 +5,8 @@
 #include "sim/counters/queue.h"
 
 #define FIRST_INTERVAL (100 * PS_PER_NS)
+#define LONGEST_LAG    (10 * PS_PER_US)
+#define LONGEST_ENDING (100 * PS_PER_US) /* of a run, after its last frame */
 
 enum {
     FEWEST_SAMPLES = 64,
@@ -70,6 +72,14 @@ static void thin_out(struct sampler *sampler)
     sampler->count = kept;
 }
 
+/* Rates recover while all is quiet, so a sample that is taken late keeps those from before. */
+static void keep_earlier_rates(const struct sample *before, struct sample *sample)
+{
+    for (size_t index = 0; index < before->pair_count; index++) {
+        sample->pairs[index].megabits_per_second = before->pairs[index].megabits_per_second;
+    }
+}
+
 static void fill_sample(struct sampler *sampler, struct sample *sample)
 {
     for (uint32_t port = 0; port < sampler->port_count; port++) {
@@ -106,6 +116,9 @@ static void take_sample(struct sampler *sampler, picoseconds time, bool is_quiet
         return;
     }
     fill_sample(sampler, &sample);
+    if (sampler->count > 0 && sampler->scheduler->now > time + LONGEST_LAG) {
+        keep_earlier_rates(&sampler->samples[sampler->count - 1], &sample);
+    }
     while (sampler->count == sampler->capacity) {
         thin_out(sampler);
     }
@@ -213,8 +226,16 @@ bool sampler_end(struct sampler *sampler)
     if (sampler->count == 0) {
         take_sample(sampler, 0, true);
     }
-    if (!sampler->is_out_of_memory) {
-        take_sample(sampler, next_due(sampler), false);
+    if (sampler->is_out_of_memory) {
+        return false;
+    }
+    const picoseconds end = next_due(sampler);
+
+    take_sample(sampler, end, false);
+
+    /* A deadlock shows as a rest in which links stay paused. */
+    if (sampler->scheduler->now > end + LONGEST_ENDING) {
+        take_sample(sampler, sampler->scheduler->now, true);
     }
     return !sampler->is_out_of_memory;
 }
