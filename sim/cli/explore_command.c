@@ -12,24 +12,41 @@
 #include "sim/explore/workers.h"
 
 enum {
-    PROGRESS_MS = 100
+    PROGRESS_MS = 100,
+    ECHO_MS = 200,
 };
 
 static atomic_bool is_interrupted;
+static atomic_uint_least64_t interrupted_ms;
 
-static void note_interrupt(int signal)
+static uint64_t now_ms(void)
 {
-    (void)signal;
-    atomic_store(&is_interrupted, true);
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-/* The next Ctrl-C ends the stage in hand. One more ends the program, if that takes too long. */
-static void catch_interrupt(void)
+/*
+ * Ctrl-C ends the stage in hand, and another ends the program if that takes too long. `timeout`
+ * sends its signal twice, which counts as once.
+ */
+static void note_interrupt(int number)
 {
-    struct sigaction action = {.sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    const uint64_t ms = now_ms();
+    const bool is_echo = ms - atomic_exchange(&interrupted_ms, ms) < ECHO_MS;
+
+    if (!is_echo && atomic_exchange(&is_interrupted, true)) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
+static void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_flags = SA_RESTART};
 
     action.sa_handler = note_interrupt;
-    atomic_store(&is_interrupted, false);
     sigaction(SIGINT, &action, NULL);
 }
 
@@ -42,10 +59,7 @@ struct progress {
 static void show_progress(struct workers *workers, uint64_t done, uint64_t total)
 {
     struct progress *const progress = CONTAINER_OF(workers, struct progress, workers);
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const uint64_t ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    const uint64_t ms = now_ms();
 
     if (ms - progress->shown_ms >= PROGRESS_MS) {
         progress->shown_ms = ms;
@@ -84,7 +98,7 @@ static bool shrink_groups(const struct subject *subject, struct progress *progre
 
     report->examples = calloc(count + 1, sizeof *report->examples);
     report->handouts = calloc(count + 1, sizeof *report->handouts);
-    catch_interrupt();
+    atomic_store(&is_interrupted, false);
     begin_stage(progress, "examples shrunk", count);
     return report->examples && report->handouts &&
            workers_shrink(&progress->workers, subject, &report->groups, report->examples);
@@ -173,7 +187,7 @@ enum exit_status explore_command(int argc, char **argv)
 {
     struct explore_plan plan;
 
-    catch_interrupt();
+    catch_interrupts();
     const enum parse_result parsed = explore_options_parse(argc, argv, &plan);
     enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
     struct error error;

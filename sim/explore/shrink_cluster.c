@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/explore/shrinker.h"
+#include "sim/settings.h"
 
 /* A rank that talks to itself is no simpler than two. */
 enum {
@@ -59,23 +60,25 @@ static bool use_star(struct draft *draft, struct target target)
     return applies;
 }
 
-static bool use_standard_stack(struct draft *draft, struct target target)
+/* `target.index` counts the settings of the timing and the network. The seed is the variant's. */
+static bool use_default(struct draft *draft, struct target target)
 {
-    const bool applies = draft->program.network.fabric.nic.profile != ROCE_STANDARD;
+    const char *const name = settings_name(target.index);
+    struct cluster_config usual = cluster_default_config(draft->program.ranks);
+    struct cluster_config config = scenario_cluster(&draft->program);
+    struct error error;
 
-    (void)target;
-    draft->program.network.fabric.nic.profile = ROCE_STANDARD;
-    return applies;
-}
+    usual.fabric.seed = config.fabric.seed;
+    config.fabric.faults = draft->variant.faults;
+    const struct description value = settings_text(&usual, name);
 
-static bool use_usual_congestion(struct draft *draft, struct target target)
-{
-    const uint32_t usual = fabric_default_config().congestion;
-    const bool applies = draft->program.network.fabric.congestion != usual;
-
-    (void)target;
-    draft->program.network.fabric.congestion = usual;
-    return applies;
+    if (strcmp(value.text, settings_text(&config, name).text) == 0 ||
+        !settings_set(&config, name, value.text, &error)) {
+        return false;
+    }
+    draft->program.network = (struct scenario_network){config.fabric, config.card.timing};
+    draft->variant.faults = config.fabric.faults;
+    return true;
 }
 
 static bool remove_erratum(struct draft *draft, struct target target)
@@ -101,8 +104,9 @@ static bool use_usual_settings(struct draft *draft, struct target target)
 void shrink_cluster(struct shrinker *shrinker)
 {
     try_edit(shrinker, use_star, (struct target){0});
-    try_edit(shrinker, use_standard_stack, (struct target){0});
-    try_edit(shrinker, use_usual_congestion, (struct target){0});
+    for (uint32_t index = 0; settings_name(index); index++) {
+        try_edit(shrinker, use_default, (struct target){.index = index});
+    }
     for (uint32_t erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
         try_edit(shrinker, remove_erratum, (struct target){.index = erratum});
     }

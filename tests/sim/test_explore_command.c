@@ -62,6 +62,12 @@ static void it_finds_that_a_late_rank_overflows_the_notification_queue(void **st
     assert_contains(file, "- calls:\n  - {delay: 5ns, ranks: 1}\n  - barrier\n  expect:");
     assert_lacks(file, "network");
 
+    /* What plays no part is gone from the scenario. */
+    explore(1, "ideal",
+            "barrier --ranks 16 --seeds 30 --profile ideal --congestion dcqcn " SHALLOW_QUEUE);
+    assert_string_equal(
+        file, assert_run_fails("ideal/hang-notification-queue-overflow.yaml", "a tenth pending"));
+
     explore(0, "barrier", "barrier --ranks 11 --seeds 300 " SHALLOW_QUEUE);
 }
 
