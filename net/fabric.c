@@ -1,5 +1,6 @@
 #include "net/fabric.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "net/state.h"
@@ -86,6 +87,7 @@ static bool build(struct fabric *fabric, uint32_t ranks)
     const struct topology *const topology = &fabric->topology;
     struct error error;
 
+    assert(ranks > 0);
     if (!build_topology(&fabric->topology, &fabric->config, ranks, &error) ||
         !injector_start(&fabric->injector, &fabric->config.faults, topology, &error)) {
         return false;

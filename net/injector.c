@@ -106,9 +106,9 @@ static bool is_down(const struct port *port)
 
 /* What one action does to one packet on one link. */
 struct blow {
-    bool strikes;
     picoseconds duration;
     uint32_t bit;
+    bool strikes;
 };
 
 static void draw_blows(struct port *port, struct blow *blows)
@@ -121,7 +121,7 @@ static void draw_blows(struct port *port, struct blow *blows)
             const uint64_t most_ns = max64(config->longest_delay / PS_PER_NS, 1);
             const uint64_t ns = 1 + random_next(&port->fault_chance) % most_ns;
 
-            blows[action] = (struct blow){true, ns * PS_PER_NS, ANY_BIT};
+            blows[action] = (struct blow){ns * PS_PER_NS, ANY_BIT, true};
         }
     }
 }
@@ -138,7 +138,7 @@ static void add_scripted_blows(const struct port *port, const struct packet *pac
 
         if (named == NO_PORT ? packet->hop == 0
                              : port_has_same_ends(&port->fabric->topology, port->index, named)) {
-            blows[fault->action] = (struct blow){true, fault->duration, fault->bit};
+            blows[fault->action] = (struct blow){fault->duration, fault->bit, true};
         }
     }
 }
