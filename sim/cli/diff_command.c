@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "sim/cli/capture_diff.h"
+#include "sim/cli/capture_input.h"
 #include "sim/cli/diff_report.h"
 #include "sim/cli/options.h"
 #include "sim/cli/trace_input.h"
@@ -11,26 +13,36 @@
 struct diff_options {
     struct word_list paths;
     const char *runs;
+    struct capture_diff_options capture;
     uint64_t json;
 };
 
 static enum parse_result parse(int argc, char **argv, struct diff_options *values)
 {
     const struct option_spec operand =
-        words_option("FILE", "FILE", "a trace, as --trace writes it", &values->paths);
+        words_option("FILE", "FILE", "a trace, or a pcap or pcapng capture", &values->paths);
     const struct option_spec options[] = {
         text_option("runs", "N,M", "the runs to compare (1,2 of one trace; all of two)",
                     &values->runs),
+        number_option("run", "with a capture: only this run of the trace (all)",
+                      &values->capture.run, 1, UINT32_MAX),
+        words_option("host", "IP=RANK,...", "with a capture: which host is which rank",
+                     &values->capture.hosts),
+        flag_option("all-pairs", "with a capture: a pair of ranks that it lacks is a difference",
+                    &values->capture.all_pairs),
         flag_option("json", "write JSON", &values->json),
         {0},
     };
     const struct command_line line = {
         .usage = "usage: cclosim diff FILE [FILE] [OPTIONS]\n\n"
                  "Compares two traces, or two runs of one, leaving aside times and addresses.\n"
+                 "Or compares the messages in a capture with those of a trace or another capture.\n"
                  "It exits with 1 if a difference matters.\n",
         .examples = "  cclosim diff run.trace\n"
                     "  cclosim diff run.trace --runs 1,3\n"
-                    "  cclosim diff good.trace bad.trace --json\n",
+                    "  cclosim diff good.trace bad.trace --json\n"
+                    "  cclosim diff card0.pcap run.trace\n"
+                    "  cclosim diff card0.pcap run.trace --run 2 --host 10.1.0.5=0,10.1.0.6=1\n",
         .options = options,
         .operand = &operand,
     };
@@ -112,7 +124,7 @@ static enum exit_status open_and_compare(const struct diff_options *options)
 {
     struct diff_input inputs[DIFF_SIDES];
     struct trace_reader *const a =
-        choose_inputs(options, inputs) ? cli_open_trace(inputs[0].path) : NULL;
+        choose_inputs(options, inputs) ? cli_open_trace_instead(inputs[0].path) : NULL;
 
     if (!a) {
         return EXIT_USAGE;
@@ -120,10 +132,41 @@ static enum exit_status open_and_compare(const struct diff_options *options)
     if (options->paths.count == 1) {
         return cli_close_trace(a, compare(inputs, a, a, options->json));
     }
-    struct trace_reader *const b = cli_open_trace(inputs[1].path);
+    struct trace_reader *const b = cli_open_trace_instead(inputs[1].path);
 
     return cli_close_trace(a, b ? cli_close_trace(b, compare(inputs, a, b, options->json))
                                 : EXIT_USAGE);
+}
+
+static bool has_capture(const struct word_list *paths)
+{
+    for (size_t index = 0; index < paths->count; index++) {
+        if (is_capture_file(paths->words[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum exit_status diff(const struct diff_options *options, int argc, char **argv)
+{
+    static const char *const for_captures[] = {"run", "host", "all-pairs", NULL};
+
+    if (!has_capture(&options->paths)) {
+        return cli_lacks_options(argc, argv, for_captures,
+                                 "is for captures; between traces, --runs chooses what to compare")
+                   ? open_and_compare(options)
+                   : EXIT_USAGE;
+    }
+    if (options->paths.count != DIFF_SIDES) {
+        cli_say("diff compares a capture with one other file: a trace, or another capture");
+        return EXIT_USAGE;
+    }
+    if (options->runs) {
+        cli_say("a capture has no runs; --run N chooses one of the trace's");
+        return EXIT_USAGE;
+    }
+    return diff_captures(options->paths.words, &options->capture, options->json);
 }
 
 enum exit_status diff_command(int argc, char **argv)
@@ -133,8 +176,9 @@ enum exit_status diff_command(int argc, char **argv)
     enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
 
     if (parsed == PARSED) {
-        status = open_and_compare(&options);
+        status = diff(&options, argc, argv);
     }
     free(options.paths.words);
+    free(options.capture.hosts.words);
     return status;
 }

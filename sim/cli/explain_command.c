@@ -6,7 +6,7 @@
 #include "sim/cli/explain_logs.h"
 #include "sim/cli/explain_trace.h"
 #include "sim/cli/options.h"
-#include "traces/reader.h"
+#include "sim/cli/trace_input.h"
 
 static const char USAGE[] =
     "usage: cclosim explain LOG... [OPTIONS]\n"
@@ -89,7 +89,7 @@ static enum exit_status explain_logs_command(int argc, char **argv)
         question.has_revision = true;
         question.revision = (enum revision)revision;
     }
-    if (parsed == PARSED) {
+    if (parsed == PARSED && !cli_refuses_captures(paths.words, paths.count)) {
         status = read_and_explain(&paths, &question, json);
     }
     free(paths.words);

@@ -6,6 +6,7 @@
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_logs.h"
 #include "sim/cli/options.h"
+#include "sim/cli/trace_input.h"
 
 static const char USAGE[] =
     "usage: cclosim import LOG... [OPTIONS]\n"
@@ -164,7 +165,7 @@ enum exit_status import_command(int argc, char **argv)
         options_parse(&(struct command_line){USAGE, EXAMPLES, options, &operand}, argc, argv);
     enum exit_status status = parsed == PARSE_HELPED ? EXIT_OK : EXIT_USAGE;
 
-    if (parsed == PARSED) {
+    if (parsed == PARSED && !cli_refuses_captures(paths.words, paths.count)) {
         status = import(&paths, output, expects, json);
     }
     free(paths.words);

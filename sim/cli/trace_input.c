@@ -3,9 +3,26 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "net/capture/file.h"
+
+bool cli_refuses_captures(const char *const *paths, size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (is_capture_file(paths[index])) {
+            cli_say("%s is a packet capture, which only `show` and `diff` read", paths[index]);
+            return true;
+        }
+    }
+    return false;
+}
+
 struct trace_reader *cli_open_trace(const char *path)
 {
     struct error error;
+
+    if (cli_refuses_captures(&path, 1)) {
+        return NULL;
+    }
     struct trace_reader *const reader = trace_reader_open(path, &error);
 
     if (!reader) {

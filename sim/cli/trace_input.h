@@ -6,6 +6,9 @@
 #include "sim/ranges.h"
 #include "traces/reader.h"
 
+/* For commands that read no captures. If one of the files is one, it says so. */
+bool cli_refuses_captures(const char *const *paths, size_t count);
+
 /* If it cannot, it says why and returns NULL, which calls for EXIT_USAGE. */
 struct trace_reader *cli_open_trace(const char *path);
 
