@@ -4,6 +4,7 @@
 #include "sim/cli/network_options.h"
 #include "sim/cli/replay_report.h"
 #include "sim/cli/trace_input.h"
+#include "sim/cli/watching.h"
 
 #define NOT_GIVEN UINT64_MAX
 
@@ -20,6 +21,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] =
     "  cclosim replay run.trace\n"
     "  cclosim replay run.trace --until 18204\n"
+    "  cclosim replay run.trace --pcap run.pcap --counters --plot run.svg\n"
     "  cclosim replay run.trace --engine rtl --wave run.fst --wave-cycles 18000..18204\n"
     "  cclosim replay mine.trace --exact --engine lockstep --plugin ./my_reducer.so\n"
     "  cclosim replay run.trace --without flat-reduce-writes-host-spare --trace fixed.trace\n"
@@ -36,6 +38,7 @@ struct values {
     uint64_t revision;
     struct engine_values engines;
     struct network_values network;
+    struct watch_values watch;
     uint64_t exact;
     uint64_t json;
 };
@@ -58,6 +61,8 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
         ENGINE_OPTIONS(&values->engines),
         flag_option("exact", "check every event, though there is a plug-in", &values->exact),
         text_option("trace", "FILE", "record the replay itself", &values->copy_path),
+        CAPTURE_OPTIONS(&values->watch),
+        COUNTER_OPTIONS(&values->watch),
         flag_option("json", "report as JSON", &values->json),
         {0},
     };
@@ -186,25 +191,77 @@ static bool plan_engines(const struct values *values, struct replay_plan *plan,
     return *engines != NULL;
 }
 
+/* Carries out --pcap, --counters and --plot. */
+struct watcher {
+    struct replay_spectator spectator;
+    const struct values *values;
+    struct watching watching;
+    struct tally tally;
+    bool has_tally;
+    bool has_failed;
+};
+
+static bool begin_watching(struct replay_spectator *spectator, struct cluster *cluster,
+                           struct error *error)
+{
+    struct watcher *const watcher = CONTAINER_OF(spectator, struct watcher, spectator);
+
+    return watching_start(&watcher->watching, &watcher->values->watch, cluster, error);
+}
+
+static void end_watching(struct replay_spectator *spectator, bool has_replay_failed)
+{
+    struct watcher *const watcher = CONTAINER_OF(spectator, struct watcher, spectator);
+    struct tally_keeper *const keeper = watcher->watching.tallies;
+
+    if (has_replay_failed) {
+        watching_abandon(&watcher->watching);
+        return;
+    }
+    watcher->has_tally = keeper && tally_take(keeper, 0, &watcher->tally);
+    if (keeper && !watcher->has_tally) {
+        cli_say("out of memory for the counters");
+        watcher->has_failed = true;
+    }
+    watcher->has_failed |= !watching_finish(&watcher->watching, watcher->values->path);
+}
+
+static bool plan_watching(struct watcher *watcher, struct replay_plan *plan, struct error *error)
+{
+    const struct values *const values = watcher->values;
+    const struct watch_values *const watch = &values->watch;
+
+    watcher->spectator = (struct replay_spectator){begin_watching, end_watching};
+    plan->spectator = &watcher->spectator;
+    return watch_options_check(watch, &values->network, &values->engines, plan->config.engines,
+                               error) &&
+           watch_options_spare(watch, values->path, error) &&
+           watch_options_spare(watch, values->copy_path, error);
+}
+
 static enum exit_status replay_and_report(struct values *values, struct trace_reader *reader)
 {
     struct replay_plan plan;
     struct replay_outcome outcome = {0};
+    struct watcher watcher = {.values = values};
     struct engines *engines = NULL;
     struct error error;
     enum exit_status status = EXIT_USAGE;
 
     if (make_plan(values, reader, &plan, &error) && plan_engines(values, &plan, &engines, &error) &&
-        replay(&plan, &outcome, &error)) {
+        plan_watching(&watcher, &plan, &error) && replay(&plan, &outcome, &error)) {
         const bool is_complete = cli_trace_is_complete(reader);
         const struct replay_report report = {&plan, &outcome, is_complete,
-                                             trace_reader_ending(reader, &error) == TRACE_DAMAGED};
+                                             trace_reader_ending(reader, &error) == TRACE_DAMAGED,
+                                             watcher.has_tally ? &watcher.tally : NULL};
 
         (values->json ? replay_print_json : replay_print_text)(&report);
         status = replay_is_ok(&report) ? EXIT_OK : EXIT_FAILED;
+        status = watcher.has_failed && status == EXIT_OK ? EXIT_USAGE : status;
     } else {
         cli_say("%s", error.text);
     }
+    tally_destroy(&watcher.tally);
     replay_outcome_destroy(&outcome);
     replay_plan_destroy(&plan);
     return cli_close_engines(engines, status);

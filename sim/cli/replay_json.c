@@ -3,6 +3,7 @@
 #include "sim/cli/engine_report.h"
 #include "sim/cli/event_json.h"
 #include "sim/cli/replay_report.h"
+#include "sim/cli/report_counters.h"
 #include "traces/describe.h"
 
 static const char *const reply_names[] = {
@@ -177,6 +178,9 @@ void replay_print_json(const struct replay_report *report)
     }
     write_runs(json, report);
     json_engines(json, report->plan->config.engines, report->plan->config.ranks);
+    if (report->tally) {
+        json_counters(json, report->tally);
+    }
     if (report->outcome->has_stopped) {
         write_stop(json, report);
     }

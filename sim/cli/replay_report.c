@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "sim/cli/engine_report.h"
+#include "sim/cli/report_counters.h"
 #include "traces/describe.h"
 
 enum {
@@ -306,6 +307,9 @@ void replay_print_text(const struct replay_report *report)
                   report->outcome->is_halted);
     print_plugins(report->plan->config.engines, report->plan->config.ranks,
                   report->outcome->runs.count > 1);
+    if (report->tally) {
+        print_counters(report->tally);
+    }
     if (report->outcome->has_stopped) {
         print_stop(report);
     } else if (report->plan->until != NEVER && !report->outcome->difference.what &&

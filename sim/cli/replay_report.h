@@ -2,6 +2,7 @@
 #ifndef SIM_CLI_REPLAY_REPORT_H
 #define SIM_CLI_REPLAY_REPORT_H
 
+#include "sim/counters/tally.h"
 #include "sim/replay/replay.h"
 
 struct replay_report {
@@ -9,6 +10,7 @@ struct replay_report {
     const struct replay_outcome *outcome;
     bool is_complete; /* the trace is neither cut off nor damaged */
     bool is_damaged;
+    const struct tally *tally; /* of all runs, or NULL without --counters */
 };
 
 /* Whether an exact replay matches, or all runs of a changed one are right, with no halt. */

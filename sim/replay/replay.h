@@ -18,6 +18,13 @@ enum replay_mode {
     REPLAY_CHANGED, /* each request after the completion that it followed; judged too */
 };
 
+/* Gets the cluster before it runs. If that succeeds, it is told again before the cluster goes. */
+struct replay_spectator {
+    bool (*begins)(struct replay_spectator *spectator, struct cluster *cluster,
+                   struct error *error);
+    void (*ends)(struct replay_spectator *spectator, bool has_failed);
+};
+
 struct replay_plan {
     struct trace_reader *reader;
     const char *path;
@@ -25,8 +32,9 @@ struct replay_plan {
     struct cluster_config recorded;
     struct cluster_config config; /* but for the engines, only a changed replay's may differ */
     enum replay_mode mode;
-    cycle until;           /* the last that is simulated, or NEVER */
-    const char *copy_path; /* where to record the replay, or NULL */
+    cycle until;                        /* the last that is simulated, or NEVER */
+    const char *copy_path;              /* where to record the replay, or NULL */
+    struct replay_spectator *spectator; /* or NULL */
 };
 
 /* How a run went: in the recording, or in the judge's view of the replay. */

@@ -126,6 +126,11 @@ bool stage_open(struct stage *stage, const struct replay_plan *plan, struct repl
             return run_out_of_memory(stage);
         }
     }
+    if (plan->spectator && !plan->spectator->begins(plan->spectator, stage->cluster, error)) {
+        stage->has_failed = true;
+        return false;
+    }
+    stage->spectator = plan->spectator;
     if (plan->copy_path) {
         stage->copy = recording_start(stage->cluster, plan->copy_path, plan->hosts, error);
         stage->has_failed = !stage->copy;
@@ -151,6 +156,9 @@ static void list_calls_under_way(struct stage *stage, uint32_t rank)
 /* The verdict makes a copy of the trace whole. What was left half done is not for the judge. */
 static void end_with_halt(struct stage *stage)
 {
+    if (stage->spectator) {
+        stage->spectator->ends(stage->spectator, stage->has_failed);
+    }
     judge_destroy(stage->judge);
     stage->judge = NULL;
     stage->outcome->is_halted = true;
@@ -181,6 +189,9 @@ bool stage_close(struct stage *stage)
     if (stage->copy &&
         !trace_writer_close(stage->copy, stage->has_failed ? &late_error : stage->error)) {
         stage->has_failed = true;
+    }
+    if (stage->spectator) {
+        stage->spectator->ends(stage->spectator, stage->has_failed);
     }
     judge_destroy(stage->judge);
     cluster_destroy(stage->cluster);

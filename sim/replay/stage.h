@@ -44,7 +44,8 @@ struct stage {
     struct card_observer observer;
     struct tracer tracer;
     struct trace_writer *copy;
-    struct fates *fates; /* of the recording */
+    struct replay_spectator *spectator; /* once it has begun */
+    struct fates *fates;                /* of the recording */
     struct judge *judge;
     struct judge_listener listener;
     uint8_t *data;             /* of the request that is being made */

@@ -222,6 +222,29 @@ static void no_other_file_is_written_over(void **state)
     }
 }
 
+static void a_replay_gives_the_capture_of_its_run(void **state)
+{
+    const char *const trace = scratch_path("run.trace");
+    const char *const paths[] = {scratch_path("run.pcap"), scratch_path("replay.pcap")};
+    size_t lengths[2];
+
+    (void)state;
+    cclosim_expecting(0, "run bcast --ranks 3 --loss 10%% --trace %s --pcap %s", trace, paths[0]);
+    assert_contains(process_stdout(cclosim_expecting(0, "replay %s --pcap %s --counters --plot %s",
+                                                     trace, paths[1], scratch_path("replay.svg"))),
+                    "    0 to 2 ");
+    const char *const original = scratch_read(paths[0], &lengths[0]);
+    const char *const replayed = scratch_read(paths[1], &lengths[1]);
+
+    assert_true(lengths[0] > 8 * KIB && lengths[0] == lengths[1]);
+    assert_memory_equal(original, replayed, lengths[0]);
+    assert_contains(scratch_read(scratch_path("replay.svg"), NULL), "rank 0 to 2");
+    assert_contains(process_stderr(cclosim_expecting(2, "replay %s --pcap %s", trace, trace)),
+                    "would write over");
+    assert_contains(process_stderr(cclosim_expecting(2, "replay %s --pcap /dev/full", trace)),
+                    "No space left");
+}
+
 static void a_server_writes_its_capture_when_it_stops(void **state)
 {
     const char *const path = scratch_path("served.pcap");
@@ -277,6 +300,7 @@ int main(void)
         PROCESS_TEST(a_full_disk_is_reported_and_leaves_the_old_file),
         PROCESS_TEST(bad_options_are_named_and_write_nothing),
         PROCESS_TEST(no_other_file_is_written_over),
+        PROCESS_TEST(a_replay_gives_the_capture_of_its_run),
         PROCESS_TEST(a_server_writes_its_capture_when_it_stops),
         PROCESS_TEST(the_emulators_of_a_cluster_write_one_capture),
     };
