@@ -87,11 +87,11 @@ static bool build(struct fabric *fabric, uint32_t ranks)
     const struct topology *const topology = &fabric->topology;
     struct error error;
 
-    assert(ranks > 0);
     if (!build_topology(&fabric->topology, &fabric->config, ranks, &error) ||
         !injector_start(&fabric->injector, &fabric->config.faults, topology, &error)) {
         return false;
     }
+    assert(ranks > 0 && topology->link_count > 0);
     fabric->nics = calloc(ranks, sizeof *fabric->nics);
     fabric->ports = calloc(2 * (size_t)topology->link_count, sizeof *fabric->ports);
     fabric->buffers = calloc(topology->node_count - ranks + 1, sizeof *fabric->buffers);
