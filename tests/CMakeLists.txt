@@ -48,9 +48,12 @@ endforeach()
 # Debian's own Python is the one that has Scapy.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
 if(SYSTEM_PYTHON OR "$ENV{CI}" STREQUAL true)
-  add_test(NAME net/captures COMMAND ${SYSTEM_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/net/check_captures.py
+  add_test(NAME net/captures COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/net/check_captures.py
     $<TARGET_FILE:cclosim> ${PROJECT_SOURCE_DIR}/share/wireshark/cclo.lua)
-  set_tests_properties(net/captures PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+  add_test(NAME sim/reading COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sim/check_reading.py
+    $<TARGET_FILE:cclosim>)
+  set_tests_properties(net/captures sim/reading PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+    ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
 else()
   message(STATUS "Python is missing, so captures are not checked: install python3-scapy")
 endif()

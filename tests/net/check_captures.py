@@ -4,21 +4,18 @@ usage: check_captures.py CCLOSIM DISSECTOR
 """
 
 import json
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from importlib.util import find_spec
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Callable
 
-SKIPPED = 77
+from checks import main, output_of, require_scapy_and_tshark
+
 SEVERITY_OF_WARNINGS = 0x600000
 TYPES = {"0": "eager", "2": "address", "3": "done"}
 
@@ -91,13 +88,6 @@ class Capture:
     path: Path
     report: dict[str, Any]
     frames: list[Frame]
-
-
-def output_of(command: list[str], **variables: str) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
-    if result.returncode != 0:
-        raise RuntimeError(f"{' '.join(command)}: exit {result.returncode}\n{result.stderr}")
-    return result.stdout
 
 
 def dissect(path: Path, options: list[str], fields: dict[str, str]) -> list[Frame]:
@@ -212,14 +202,6 @@ class CaptureTest(unittest.TestCase):
         self.assertEqual(found, implied)
 
 
-def main() -> None:
-    tools = {"tshark": shutil.which("tshark"), "python3-scapy": find_spec("scapy")}
-    missing = " and ".join(name for name, found in tools.items() if not found)
-    if missing:
-        print(f"the captures are not checked: install {missing}")
-        sys.exit(1 if os.environ.get("CI") == "true" else SKIPPED)
-    unittest.main(argv=sys.argv[:1], verbosity=2)
-
-
 if __name__ == "__main__":
+    require_scapy_and_tshark()
     main()

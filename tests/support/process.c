@@ -31,7 +31,7 @@ struct process {
     int wait_status;
     struct capture out;
     struct capture err;
-    char arguments[256];
+    char arguments[1024];
 };
 
 /* A failed assertion jumps out of its test, so the teardown must be able to find them. */

@@ -1,0 +1,34 @@
+"""What the tests in Python share."""
+
+import os
+import shutil
+import subprocess
+import sys
+import unittest
+from importlib.util import find_spec
+
+SKIPPED = 77
+
+
+def run(command: list[str], status: int = 0, **variables: str) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    if result.returncode != status:
+        raise AssertionError(f"{' '.join(command)}: exit {result.returncode}\n{result.stderr}")
+    return result
+
+
+def output_of(command: list[str], **variables: str) -> str:
+    return run(command, 0, **variables).stdout
+
+
+def require_scapy_and_tshark() -> None:
+    """Without them the test is skipped, which CI must not let pass."""
+    tools = {"tshark": shutil.which("tshark"), "python3-scapy": find_spec("scapy")}
+    missing = " and ".join(name for name, found in tools.items() if not found)
+    if missing:
+        print(f"this test needs {missing}")
+        sys.exit(1 if os.environ.get("CI") == "true" else SKIPPED)
+
+
+def main() -> None:
+    unittest.main(argv=sys.argv[:1], verbosity=2)
