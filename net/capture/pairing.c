@@ -88,9 +88,8 @@ static uint32_t fit(const struct flow *requests, const struct flow *answers, boo
     return 1 + port_bonus + end_bonus;
 }
 
-static void give_partner(struct pairing *pairing, struct flow *flow, struct flow *partner)
+static void stop_waiting(struct pairing *pairing, struct flow *flow)
 {
-    flow->partner = partner;
     for (size_t index = 0; index < ARRAY_LENGTH(flow->places); index++) {
         leave_room(pairing, &flow->places[index]);
     }
@@ -119,8 +118,10 @@ void pairing_match(struct pairing *pairing, struct flow *flow, bool is_at_end)
         place = TAILQ_NEXT(place, neighbours);
     }
     if (best && (!is_tied || is_at_end)) {
-        give_partner(pairing, flow, best);
-        give_partner(pairing, best, flow);
+        flow->partner = best;
+        best->partner = flow;
+        stop_waiting(pairing, flow);
+        stop_waiting(pairing, best);
     }
 }
 

@@ -35,10 +35,13 @@ static void count_frame(struct survey *survey, const struct captured_frame *fram
 /* Gives false when out of memory. */
 static bool see_roce(struct survey *survey, struct surveyed_frame *seen)
 {
-    if (!flows_see(&survey->flows, &seen->frame, &seen->sighting)) {
+    struct sighting sighting = {0};
+
+    if (!flows_see(&survey->flows, &seen->frame, &sighting)) {
         return false;
     }
-    const size_t index = seen->sighting.flow->index;
+    seen->sighting = sighting;
+    const size_t index = sighting.flow->index;
 
     if (index == survey->messages.count &&
         !ARRAY_ADD(&survey->messages, (struct flow_messages){0})) {
