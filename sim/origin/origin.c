@@ -200,8 +200,11 @@ bool origin_find(const char *path, const struct trace_header *header,
     enum recorded_hosts hosts = HOSTS_LOCAL;
 
     *origin = (struct origin){0};
-    if (!settings_read(header, &config, &hosts, error) ||
-        !survey_trace(path, header, choice->run == UNCHOSEN ? 0 : choice->run, survey, error)) {
+    if (!settings_read(header, &config, &hosts, error)) {
+        return false;
+    }
+    settings_release(&config); /* only the cards' settings matter here */
+    if (!survey_trace(path, header, choice->run == UNCHOSEN ? 0 : choice->run, survey, error)) {
         return false;
     }
     if (!survey->first) {
