@@ -49,6 +49,10 @@ void fabric_watch(struct fabric *fabric, struct fabric_watcher *watcher);
  */
 uint64_t fabric_hits(const struct fabric *fabric, const struct fault **script);
 
+/* Whether the script has a fault at that index, below MOST_FAULTS, that has hit nothing so far. */
+bool fabric_fault_has_missed(const struct fabric *fabric, uint32_t index,
+                             struct error *description);
+
 enum trouble_kind {
     TROUBLE_NONE,
     TROUBLE_PAUSE_DEADLOCK,

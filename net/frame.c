@@ -10,6 +10,7 @@ enum {
     CNP_DSCP = 48,
 
     FIRST_TTL = 64,
+    FIRST_IDENTIFICATION = 0x8000, /* far from the 0 of senders that do not count */
     DONT_FRAGMENT = 0x4000,
     FIRST_SOURCE_PORT = 0xC000,
     SOURCE_PORTS = 0x4000,
@@ -181,6 +182,13 @@ static uint16_t ip_checksum(const uint8_t header[IPV4_BYTES])
     return (uint16_t)~sum;
 }
 
+/* It tells a resend from one sending that is captured twice. Data has even ones, and answers odd.
+ */
+static uint16_t identification(const struct packet *packet)
+{
+    return (uint16_t)(FIRST_IDENTIFICATION | (2 * packet->sending + !packet_is_data(packet)));
+}
+
 static void store_ip_header(uint8_t ip[IPV4_BYTES], const struct packet *packet, size_t total_bytes)
 {
     const uint32_t dscp = packet->fragment.verb == VERB_CNP ? CNP_DSCP : LOSSLESS_DSCP;
@@ -188,7 +196,7 @@ static void store_ip_header(uint8_t ip[IPV4_BYTES], const struct packet *packet,
     store(ip, 4 << 4 | IPV4_BYTES / 4, 1);
     store(ip + 1, dscp << 2 | packet->ecn, 1);
     store(ip + 2, total_bytes, 2);
-    store(ip + 4, 0, 2); /* only fragments need an identification */
+    store(ip + 4, identification(packet), 2);
     store(ip + 6, DONT_FRAGMENT, 2);
     store(ip + 8, FIRST_TTL - packet->hop, 1);
     store(ip + 9, IP_PROTOCOL_UDP, 1);

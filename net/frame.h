@@ -21,10 +21,6 @@ struct frame {
     uint8_t bytes[MOST_FRAME_BYTES];
 };
 
-struct mac_address {
-    uint8_t bytes[MAC_BYTES];
-};
-
 /* The address from which the port's frames come. Each end of each link has its own. */
 struct mac_address frame_port_address(const struct topology *topology, uint32_t port);
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <limits.h>
 
+#include "net/fault_text.h"
 #include "net/frame.h"
 #include "net/state.h"
 
@@ -85,11 +86,12 @@ void injector_pick(struct injector *injector, struct packet *packet)
     }
 }
 
-static bool is_down(const struct port *port)
+static bool meets_outage(const struct port *port)
 {
-    const struct injector *const injector = &port->fabric->injector;
+    struct injector *const injector = &port->fabric->injector;
     const struct topology *const topology = &port->fabric->topology;
     const picoseconds now = fabric_now(port->fabric);
+    bool is_down = false;
 
     for (uint32_t index = 0; index < injector->config->count; index++) {
         const struct fault *const fault = &injector->config->script[index];
@@ -98,10 +100,11 @@ static bool is_down(const struct port *port)
             now - fault->at < fault->duration &&
             (port_has_same_ends(topology, port->index, injector->ports[index]) ||
              port_has_same_ends(topology, port_opposite(port->index), injector->ports[index]))) {
-            return true;
+            injector->has_struck[index] = true;
+            is_down = true;
         }
     }
-    return false;
+    return is_down;
 }
 
 /* What one action does to one packet on one link. */
@@ -129,7 +132,7 @@ static void draw_blows(struct port *port, struct blow *blows)
 static void add_scripted_blows(const struct port *port, const struct packet *packet,
                                struct blow *blows)
 {
-    const struct injector *const injector = &port->fabric->injector;
+    struct injector *const injector = &port->fabric->injector;
 
     for (uint64_t marks = packet->fate.script_marks; marks != 0; marks &= marks - 1) {
         const int index = __builtin_ctzll(marks);
@@ -139,6 +142,7 @@ static void add_scripted_blows(const struct port *port, const struct packet *pac
         if (named == NO_PORT ? packet->hop == 0
                              : port_has_same_ends(&port->fabric->topology, port->index, named)) {
             blows[fault->action] = (struct blow){fault->duration, fault->bit, true};
+            injector->has_struck[index] = true;
         }
     }
 }
@@ -230,7 +234,7 @@ uint32_t injector_strike(struct port *port, struct packet *packet)
 {
     struct blow blows[PACKET_FAULT_COUNT] = {0};
 
-    if (is_down(port)) {
+    if (meets_outage(port)) {
         fabric_drop(port, packet, MISHAP_LINK_DOWN);
         return 0;
     }
@@ -253,4 +257,35 @@ uint32_t injector_strike(struct port *port, struct packet *packet)
         make_late(packet);
     }
     return blows[FAULT_DUPLICATE].strikes ? 2 : 1;
+}
+
+static struct error why_nothing_was_hit(const struct fault *fault, uint64_t matches)
+{
+    struct error why = {"no packet entered that link while it was down"};
+
+    if (fault->action == FAULT_LINK_DOWN) {
+        return why;
+    }
+    if (matches >= fault->first) {
+        error_set(&why, "no packet that it picked came to that link");
+    } else if (matches > 0) {
+        error_set(&why, "only %s packet%s matched", grouped(matches).text, plural(matches));
+    } else {
+        error_set(&why, "no packet matched");
+    }
+    return why;
+}
+
+bool fabric_fault_has_missed(const struct fabric *fabric, uint32_t index, struct error *description)
+{
+    const struct injector *const injector = &fabric->injector;
+    const struct fault *const fault = &injector->config->script[index];
+
+    if (index >= injector->config->count || fault->action == FAULT_SLOW_RANK ||
+        injector->has_struck[index]) {
+        return false;
+    }
+    error_set(description, "the fault '%s' hit nothing: %.100s", fault_text(fault).text,
+              why_nothing_was_hit(fault, injector->matches[index]).text);
+    return true;
 }

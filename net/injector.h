@@ -12,6 +12,7 @@ struct injector {
     const struct fault_config *config;
     uint32_t ports[MOST_FAULTS];   /* that each scripted fault names, or NO_PORT */
     uint64_t matches[MOST_FAULTS]; /* the packets that each has counted */
+    bool has_struck[MOST_FAULTS];
     uint64_t hit_count;
     struct fault hits[MOST_FAULTS];
 };

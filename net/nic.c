@@ -15,6 +15,7 @@ event_id nic_emit(struct nic *nic, struct packet *packet, event_id cause)
               packet->destination, packet->psn, packet->fragment.payload.bytes, packet->attempt);
 
     packet->event = event;
+    packet->sending = packet_route(packet)->sendings++;
     if (nic->fabric->injector.is_active) {
         injector_pick(&nic->fabric->injector, packet);
     }

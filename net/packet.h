@@ -68,6 +68,7 @@ struct packet {
     enum ecn ecn;
     uint8_t hop;     /* how many links it has crossed before the one that it is on */
     bool is_damaged; /* a bit has flipped since it was sent with `icrc`; its payload is one slice */
+    uint16_t sending; /* counts those on its route, and wraps */
     uint32_t icrc;
     uint32_t attempt;    /* how often it has been sent before */
     uint32_t offset;     /* of its payload within its message */

@@ -52,7 +52,9 @@ void fabric_drop(struct port *port, struct packet *packet, enum mishap mishap)
     struct queue_pair *const pair = packet->pair;
 
     fabric_note(port, packet, mishap, 0);
-    pair->loss = (struct loss){true, mishap, packet->fragment.verb, packet->psn, port->index};
+    if (packet->fragment.verb != VERB_CNP && requester_awaits(&pair->requester, packet->psn)) {
+        pair->loss = (struct loss){true, mishap, packet->fragment.verb, packet->psn, port->index};
+    }
     pair->counters.drops++;
     port->counters.drops++;
     port->fabric->counts.dropped++;

@@ -4,7 +4,7 @@
  *
  * The two ends talk only by packets, with one exception, which lets a stalled cluster come to rest:
  * the requester does not retry while the responder's NIC holds its packets, or could only refuse
- * them for ever.
+ * them for ever. It does if an acknowledgement is on its way, since that may be lost.
  */
 #ifndef NET_QUEUE_PAIR_H
 #define NET_QUEUE_PAIR_H
@@ -52,12 +52,13 @@ struct responder {
 struct route {
     const uint32_t *ports;
     uint32_t length;
+    uint16_t sendings;
     picoseconds held_until; /* by a delay: nothing on it arrives before */
 };
 
-/* The latest of a queue pair's packets that went missing. */
+/* The latest packet or answer that went missing, until its number is acknowledged. */
 struct loss {
-    bool has_happened;
+    bool is_open;
     enum mishap mishap;
     enum verb verb;
     uint32_t psn;
@@ -90,6 +91,22 @@ static inline bool packet_is_on_last_link(const struct packet *packet)
     return packet->hop + 1U == packet_route(packet)->length;
 }
 
+static inline bool requester_awaits(const struct requester *requester, uint32_t psn)
+{
+    return psn_distance(requester->oldest_psn, psn) <
+           psn_distance(requester->oldest_psn, requester->next_psn);
+}
+
+static inline uint32_t responder_first_untaken(const struct responder *responder)
+{
+    return (responder->expected_psn - responder->held) & PSN_MASK;
+}
+
+static inline bool responder_has_acknowledged(const struct responder *responder, uint32_t psn)
+{
+    return psn_is_behind(psn, responder_first_untaken(responder));
+}
+
 /* requester.c */
 
 /* When it may next send, a new packet or else an old one. NEVER if it must hear something first. */
@@ -99,12 +116,12 @@ void requester_send(struct queue_pair *pair, struct packet *original);
 void requester_resend(struct queue_pair *pair);
 void requester_take_answer(struct queue_pair *pair, const struct packet *answer);
 
-/* The responder's NIC has begun or ceased to hold packets of it. */
+/* The responder's NIC has begun or ceased to hold packets of it, or has answered the oldest. */
 void requester_restart_timer(struct queue_pair *pair);
 
 void requester_unpark(struct queue_pair *pair);
 
-/* Forgets what has no acknowledgement, and goes on with the number that the responder expects. */
+/* Both ends forget what has no acknowledgement. No number is used again for another packet. */
 void requester_reconnect(struct queue_pair *pair);
 
 /* responder.c */

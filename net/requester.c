@@ -36,6 +36,7 @@ static bool release_before(struct queue_pair *pair, uint32_t psn)
         requester->retries = 0;
         requester->rnr_retries = 0;
     }
+    pair->loss.is_open = pair->loss.is_open && requester_awaits(requester, pair->loss.psn);
     return true;
 }
 
@@ -76,7 +77,8 @@ static bool should_park(const struct queue_pair *pair, bool retries_count)
 {
     const struct packet *const oldest = pair->requester.unacknowledged.first;
 
-    return oldest && !nic_has_room_for(pair->receiver, oldest) &&
+    return oldest && !responder_has_acknowledged(&pair->responder, oldest->psn) &&
+           !nic_has_room_for(pair->receiver, oldest) &&
            !(retries_count && nic_card_is_at_work(pair->receiver));
 }
 
@@ -132,6 +134,12 @@ void requester_unpark(struct queue_pair *pair)
     back_off_until(pair, since + round_up(fabric_now(fabric) - since, max64(period, 1)));
 }
 
+static bool waits_for_card(const struct queue_pair *pair)
+{
+    return pair->responder.held > 0 &&
+           !responder_has_acknowledged(&pair->responder, pair->requester.oldest_psn);
+}
+
 void requester_restart_timer(struct queue_pair *pair)
 {
     struct fabric *const fabric = fabric_of(pair);
@@ -142,7 +150,7 @@ void requester_restart_timer(struct queue_pair *pair)
     if (requester->state != REQUESTER_READY) {
         return;
     }
-    if (!awaits_answer || pair->responder.held > 0 || !fabric->config.nic.has_timers) {
+    if (!awaits_answer || waits_for_card(pair) || !fabric->config.nic.has_timers) {
         alarm_stop(&fabric->alarms, &requester->alarm);
         return;
     }
@@ -164,9 +172,10 @@ static void take_ack(struct queue_pair *pair, uint32_t psn)
 /* A NAK acknowledges all before its number. Returns whether it is still news. */
 static bool take_refusal(struct queue_pair *pair, uint32_t psn)
 {
-    if (psn == pair->requester.next_psn || !release_before(pair, psn)) {
+    if (!requester_awaits(&pair->requester, psn)) {
         return false;
     }
+    release_before(pair, psn);
     pair->counters.has_given_up = false;
     return pair->requester.state == REQUESTER_READY;
 }
@@ -269,8 +278,7 @@ void requester_reconnect(struct queue_pair *pair)
     alarm_stop(&fabric_of(pair)->alarms, &requester->alarm);
     release_before(pair, requester->next_psn);
     requester->state = REQUESTER_READY;
-    requester->oldest_psn = pair->responder.expected_psn;
-    requester->next_psn = pair->responder.expected_psn;
+    pair->responder.expected_psn = requester->next_psn;
     pair->responder.has_naked = false;
     pair->counters.has_given_up = false;
 }

@@ -50,11 +50,10 @@ static void notice_mark(struct queue_pair *pair, const struct packet *packet)
 /* A duplicate of a packet that the card has yet to take needs no answer of its own. */
 static void answer_duplicate(struct queue_pair *pair, const struct packet *packet)
 {
-    const struct responder *const responder = &pair->responder;
-    const uint32_t first_untaken = (responder->expected_psn - responder->held) & PSN_MASK;
+    const uint32_t first_untaken = responder_first_untaken(&pair->responder);
 
     pair->counters.duplicates++;
-    if (!psn_is_behind(packet->psn, first_untaken)) {
+    if (!responder_has_acknowledged(&pair->responder, packet->psn)) {
         return;
     }
     if (pair->receiver->fabric->rules.answers_duplicate_sends) {
@@ -122,8 +121,8 @@ void responder_acknowledge(struct queue_pair *pair, struct packet *packet)
 
     responder->msn = psn_plus(responder->msn, packet->fragment.last);
     answer(pair, VERB_ACK, packet->psn, packet->event);
-    pool_give(&pair->receiver->fabric->packets, packet);
-    if (--responder->held == 0) {
+    if (--responder->held == 0 || packet->psn == pair->requester.oldest_psn) {
         requester_restart_timer(pair);
     }
+    pool_give(&pair->receiver->fabric->packets, packet);
 }

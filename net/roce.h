@@ -27,6 +27,10 @@ enum {
     FIRST_CARD_IP = 10 << 24 | 1, /* card N is 10.0.0.1 + N */
 };
 
+struct mac_address {
+    uint8_t bytes[MAC_BYTES];
+};
+
 /* Those of a reliable connection that the cards use. */
 enum opcode {
     OPCODE_SEND_FIRST = 0x00,

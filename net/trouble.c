@@ -22,13 +22,38 @@ const char *const trouble_names[] = {
 static struct error describe_loss(const struct queue_pair *pair)
 {
     const struct loss *const loss = &pair->loss;
-    struct error text = {"nothing was lost, so the timeout is too short for this network"};
+    const struct link_name link = fabric_link_name(&pair->sender->fabric->ports[loss->port]);
+    struct error text;
 
-    if (loss->has_happened) {
-        const struct link_name link = fabric_link_name(&pair->sender->fabric->ports[loss->port]);
+    error_set(&text, "%s %u %s %s:%s", packet_verb_name(loss->verb), loss->psn,
+              mishap_words(loss->mishap), link.sender.text, link.receiver.text);
+    return text;
+}
 
-        error_set(&text, "last, %s %u %s %s:%s", packet_verb_name(loss->verb), loss->psn,
-                  mishap_words(loss->mishap), link.sender.text, link.receiver.text);
+/* The last one on the route, or NULL. */
+static const struct port *paused_port_on(const struct fabric *fabric, const struct route *route)
+{
+    for (uint32_t hop = route->length; hop-- > 0;) {
+        if (port_is_paused(&fabric->ports[route->ports[hop]])) {
+            return &fabric->ports[route->ports[hop]];
+        }
+    }
+    return NULL;
+}
+
+/* `route` is the one on which something failed to come. */
+static struct error describe_silence(const struct queue_pair *pair, const struct route *route)
+{
+    const struct port *const paused = paused_port_on(pair->sender->fabric, route);
+    struct error text = {"it was not lost, so the timeout is too short for this network"};
+
+    if (pair->loss.is_open) {
+        error_set(&text, "last, %.140s", describe_loss(pair).text);
+    } else if (paused) {
+        const struct link_name link = fabric_link_name(paused);
+
+        error_set(&text, "it was not lost, but %s:%s is paused", link.sender.text,
+                  link.receiver.text);
     }
     return text;
 }
@@ -43,10 +68,10 @@ static struct error describe_cause(const struct queue_pair *pair, enum trouble_k
     if (kind == TROUBLE_NEVER_READY) {
         error_set(&cause, "rank %u was never ready for it", pair->receiver->node);
     } else if (kind == TROUBLE_PACKET_NEVER_CAME) {
-        error_set(&cause, "it never arrived (%.150s)", describe_loss(pair).text);
+        error_set(&cause, "it never arrived (%.150s)", describe_silence(pair, &pair->forward).text);
     } else {
         error_set(&cause, "it had arrived, but no acknowledgement came back (%.150s)%s",
-                  describe_loss(pair).text,
+                  describe_silence(pair, &pair->back).text,
                   is_ignored ? ", and this stack leaves a duplicate SEND unanswered" : "");
     }
     return cause;
@@ -187,6 +212,22 @@ enum trouble_kind fabric_trouble(const struct fabric *fabric, struct error *desc
     return TROUBLE_NONE;
 }
 
+/* With no timer, a loss that no later packet reveals is never made up for. */
+static void explain_open_losses(const struct fabric *fabric, FILE *out)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < fabric->pairs.count && count < MOST_LINES_SHOWN; index++) {
+        const struct queue_pair *const pair = fabric->pairs.items[index];
+
+        if (pair->loss.is_open) {
+            fprintf(out, "  the queue pair from rank %u to rank %u has no timer, and %s\n",
+                    pair->sender->node, pair->receiver->node, describe_loss(pair).text);
+            count++;
+        }
+    }
+}
+
 void fabric_explain_troubles(const struct fabric *fabric, FILE *out)
 {
     const struct port *const paused = port_on_cycle(fabric);
@@ -207,5 +248,8 @@ void fabric_explain_troubles(const struct fabric *fabric, FILE *out)
     if (count > MOST_LINES_SHOWN) {
         fprintf(out, "  and %zu more queue pair%s gave up\n", count - MOST_LINES_SHOWN,
                 plural(count - MOST_LINES_SHOWN));
+    }
+    if (!fabric->config.nic.has_timers) {
+        explain_open_losses(fabric, out);
     }
 }

@@ -126,7 +126,9 @@ static bool check_buffers(const struct fabric_config *fabric, struct error *erro
     }
     return check_holds("receive_queue_bytes", fabric->nic.receive_bytes, fabric->nic.mtu, error) &&
            check_holds("port_buffer_bytes", switches->port_buffer_bytes,
-                       packet_wire_bytes(&largest), error);
+                       packet_wire_bytes(&largest), error) &&
+           check_holds("headroom_bytes", switches->headroom_bytes, packet_wire_bytes(&largest),
+                       error);
 }
 
 bool settings_check(const struct cluster_config *config, struct error *error)

@@ -1,6 +1,7 @@
 #include "net/capture/address.h"
 
 #include <arpa/inet.h>
+#include <stdio.h>
 
 enum {
     PREFIX_BYTES = 12
@@ -26,6 +27,16 @@ struct address_text address_text(const struct ip_address *address)
     } else {
         inet_ntop(AF_INET6, address->bytes, words.text, sizeof words.text);
     }
+    return words;
+}
+
+struct address_text mac_address_text(const struct mac_address *address)
+{
+    const uint8_t *const bytes = address->bytes;
+    struct address_text words;
+
+    snprintf(words.text, sizeof words.text, "%02x:%02x:%02x:%02x:%02x:%02x", bytes[0], bytes[1],
+             bytes[2], bytes[3], bytes[4], bytes[5]);
     return words;
 }
 

@@ -9,6 +9,8 @@ enum {
     COOKED_V1_BYTES = 16,
     COOKED_V2_BYTES = 20,
     COOKED_ADDRESS_BYTES = 8,
+    COOKED_V1_ADDRESS_OFFSET = 6,
+    COOKED_V2_ADDRESS_OFFSET = 12,
     VLAN_BYTES = 4,
 
     ETHER_TYPE_IPV6 = 0x86DD,
@@ -283,11 +285,12 @@ static enum captured_kind decode_link(enum link_layer link, struct kept kept,
         size_t bytes;
         size_t type_offset;
         size_t telling_bytes;
+        size_t sender_offset;
     } headers[] = {
-        [LINK_ETHERNET] = {ETHERNET_BYTES, 2 * MAC_BYTES, 2 * MAC_BYTES},
-        [LINK_COOKED_V1] = {COOKED_V1_BYTES, COOKED_V1_BYTES - 2,
-                            COOKED_V1_BYTES - 2 - COOKED_ADDRESS_BYTES},
-        [LINK_COOKED_V2] = {COOKED_V2_BYTES, 0, COOKED_V2_BYTES - COOKED_ADDRESS_BYTES},
+        [LINK_ETHERNET] = {ETHERNET_BYTES, 2 * MAC_BYTES, 2 * MAC_BYTES, MAC_BYTES},
+        [LINK_COOKED_V1] = {COOKED_V1_BYTES, COOKED_V1_BYTES - 2, COOKED_V1_ADDRESS_OFFSET,
+                            COOKED_V1_ADDRESS_OFFSET},
+        [LINK_COOKED_V2] = {COOKED_V2_BYTES, 0, COOKED_V2_ADDRESS_OFFSET, COOKED_V2_ADDRESS_OFFSET},
     };
 
     if (link == LINK_RAW_IP) {
@@ -302,6 +305,7 @@ static enum captured_kind decode_link(enum link_layer link, struct kept kept,
         telling_bytes += min32(kept.bytes[telling_bytes - 1], COOKED_ADDRESS_BYTES);
     }
     add_to_tap(frame, kept.bytes, telling_bytes);
+    memcpy(&frame->sender, kept.bytes + headers[link].sender_offset, sizeof frame->sender);
     return decode_typed(big_endian(kept.bytes + headers[link].type_offset, 2),
                         after(kept, headers[link].bytes), frame);
 }

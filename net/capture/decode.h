@@ -27,6 +27,11 @@ enum captured_kind {
     CAPTURED_KIND_COUNT,
 };
 
+static inline bool captured_is_flow_control(enum captured_kind kind)
+{
+    return kind == CAPTURED_PFC_PAUSE || kind == CAPTURED_PLAIN_PAUSE || kind == CAPTURED_RESUME;
+}
+
 enum icrc_verdict {
     ICRC_NOT_CHECKED, /* the snapshot lacks it */
     ICRC_GOOD,
@@ -61,8 +66,9 @@ struct captured_frame {
     uint64_t number; /* from 1, as in Wireshark */
     int64_t time_ns; /* since the first frame */
     enum captured_kind kind;
-    uint64_t tap;        /* a hash of what changes along the way: link header and hop limit */
-    uint32_t priorities; /* a bit for each that a PFC frame pauses */
+    uint64_t tap;              /* a hash of what changes along the way: link header and hop limit */
+    struct mac_address sender; /* on this link; zeros if the capture does not say */
+    uint32_t priorities;       /* a bit for each that a PFC frame pauses */
     struct roce_packet roce;
 };
 

@@ -249,7 +249,7 @@ bool flow_see(struct flow *flow, const struct captured_frame *frame, struct sigh
 
 void flow_free(struct flow *flow)
 {
-    free(flow->taps.each.items);
+    taps_free(&flow->taps);
     free(flow->numbers.gaps.items);
     free(flow);
 }

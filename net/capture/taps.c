@@ -1,9 +1,12 @@
 #include "net/capture/taps.h"
 
+#include <stdlib.h>
+
 #include "net/capture/numbers.h"
 
 enum {
     MOST_TAPS = 16,
+    MOST_RECENT = 4096,
     IDENTIFICATION_SHIFT = 32,
 };
 
@@ -36,29 +39,48 @@ static struct capture_tap *find_tap(struct capture_taps *taps, uint64_t hash)
                : NULL;
 }
 
-/*
- * Two ports of one switch show the very same bytes. But a sender that counts in IPv4's
- * identification gives each resend a new one. Those that do not count mostly send 0 or 1.
- */
-static bool has_recent_identification(struct capture_taps *taps, const struct captured_frame *frame)
+/* Returns NULL when out of memory. */
+static uint64_t *recent_place(struct capture_taps *taps, uint32_t identification)
 {
-    const struct roce_packet *const packet = &frame->roce;
+    if (taps->recent.count == 0) {
+        taps->first_identification = identification;
+    }
+    const size_t place = (identification - taps->first_identification) % MOST_RECENT;
+
+    while (taps->recent.count <= place) {
+        if (!ARRAY_ADD(&taps->recent, 0)) {
+            return NULL;
+        }
+    }
+    return &taps->recent.items[place];
+}
+
+/*
+ * Two ports of one switch, or the two ends of a link, show the very same bytes. But a sender that
+ * counts in IPv4's identification gives each resend a new one. Those that do not count mostly send
+ * 0 or 1. Gives false when out of memory.
+ */
+static bool look_up_identification(struct capture_taps *taps, const struct roce_packet *packet,
+                                   bool *is_known)
+{
     const uint64_t print = (uint64_t)packet->identification << IDENTIFICATION_SHIFT |
                            (uint64_t)packet->opcode << 24 | packet->psn;
 
-    if (packet->identification <= 1 || taps->repeats_identifications) {
+    *is_known = false;
+    if (packet->identification <= 1 || taps->repeats_identification) {
+        return true;
+    }
+    uint64_t *const recent = recent_place(taps, packet->identification);
+
+    if (!recent) {
         return false;
     }
-    for (size_t index = 0; index < RECENT_PACKETS; index++) {
-        if (taps->recent[index] == print) {
-            return true;
-        }
-        if (taps->recent[index] >> IDENTIFICATION_SHIFT == packet->identification) {
-            taps->repeats_identifications = true;
-        }
-    }
-    taps->recent[taps->recent_count++ % RECENT_PACKETS] = print;
-    return false;
+    *is_known = *recent == print;
+    taps->repeats_identification =
+        !*is_known && packet->identification == taps->last_identification;
+    taps->last_identification = packet->identification;
+    *recent = print;
+    return true;
 }
 
 /* Whether the number is the highest so far. */
@@ -87,13 +109,13 @@ bool taps_see(struct capture_taps *taps, const struct captured_frame *frame,
     const struct roce_packet *const packet = &frame->roce;
     const enum series series = series_of(packet->meaning.action);
     struct capture_tap *const tap = find_tap(taps, frame->tap);
+    bool is_known = false;
 
-    if (!tap) {
+    if (!tap || !look_up_identification(taps, packet, &is_known)) {
         return false;
     }
     struct series_progress *const own = &tap->series[series];
     struct series_progress *const all = &taps->all.series[series];
-    const bool is_known = has_recent_identification(taps, frame);
     const bool is_new_here = advance(own, packet->psn);
     const bool is_new = advance(all, packet->psn);
 
@@ -108,4 +130,10 @@ bool taps_see(struct capture_taps *taps, const struct captured_frame *frame,
             packet->icrc == ICRC_BAD && takes_lead(&tap->bad_icrcs, &taps->all.bad_icrcs),
     };
     return true;
+}
+
+void taps_free(struct capture_taps *taps)
+{
+    free(taps->each.items);
+    free(taps->recent.items);
 }

@@ -10,10 +10,6 @@
 #include "core/array.h"
 #include "net/capture/decode.h"
 
-enum {
-    RECENT_PACKETS = 32
-};
-
 /* Packets whose numbers rise together. */
 enum series {
     SERIES_REQUESTS,
@@ -37,14 +33,15 @@ struct capture_tap {
     uint64_t bad_icrcs;
 };
 
-/* Of one flow. A zeroed one has seen nothing. Its owner frees `each.items`. */
+/* Of one flow. A zeroed one has seen nothing. */
 struct capture_taps {
     ARRAY_OF(struct capture_tap) each;
     struct capture_tap all;
 
-    uint64_t recent[RECENT_PACKETS]; /* identifications, with their opcodes and numbers */
-    uint64_t recent_count;
-    bool repeats_identifications;
+    ARRAY_OF(uint64_t) recent; /* identifications with their opcodes and numbers, by the former */
+    uint32_t first_identification;
+    uint32_t last_identification;
+    bool repeats_identification; /* so the sender does not count */
 };
 
 /* A copy may still have been marked or damaged since it was last seen. */
@@ -57,5 +54,7 @@ struct novelty {
 /* Gives false when out of memory. */
 bool taps_see(struct capture_taps *taps, const struct captured_frame *frame,
               struct novelty *novelty);
+
+void taps_free(struct capture_taps *taps);
 
 #endif

@@ -63,7 +63,8 @@ local function find_header(payload, whole_bytes)
         return nil
     end
     local header = payload(0, math.min(payload:len(), HEADER_BYTES))
-    return not header:raw():find("[^\0]", USED_BYTES + 1) and header or nil
+    local is_blank = not header:raw():find("[^\0]")
+    return not is_blank and not header:raw():find("[^\0]", USED_BYTES + 1) and header or nil
 end
 
 local function add_fields(tree, header)

@@ -14,6 +14,7 @@ void survey_close(struct survey *survey)
         messages_free(&survey->messages.items[index]);
     }
     free(survey->messages.items);
+    free(survey->pausers.each.items);
     flows_free(&survey->flows);
     capture_file_close(survey->file);
 }
@@ -78,7 +79,8 @@ const struct surveyed_frame *survey_next(struct survey *survey)
         seen->sighting = (struct sighting){0};
         seen->has_header = false;
         count_frame(survey, &seen->frame);
-        if (seen->frame.kind != CAPTURED_ROCE || see_roce(survey, seen)) {
+        if (seen->frame.kind == CAPTURED_ROCE ? see_roce(survey, seen)
+                                              : pausers_see(&survey->pausers, &seen->frame)) {
             return seen;
         }
         survey->is_out_of_memory = true;

@@ -4,6 +4,7 @@
 
 #include "net/capture/file.h"
 #include "net/capture/flows.h"
+#include "net/capture/pausers.h"
 #include "sim/capture/messages.h"
 
 struct surveyed_frame {
@@ -23,6 +24,7 @@ struct survey {
     uint64_t first_of_kind[CAPTURED_KIND_COUNT];
     int64_t earliest_ns;
     int64_t latest_ns;
+    struct pausers pausers;
     struct flows flows;
     ARRAY_OF(struct flow_messages) messages; /* by the index of the flow */
 

@@ -14,14 +14,23 @@ enum {
     NS_PER_US = 1000,
 };
 
-struct short_text in_microseconds(int64_t ns)
+static struct short_text signed_microseconds(const char *sign, uint64_t ns)
 {
-    const uint64_t size = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
     struct short_text words;
 
-    snprintf(words.text, sizeof words.text, "%s%.24s.%03u", ns < 0 ? "-" : "",
-             grouped(size / NS_PER_US).text, (unsigned)(size % NS_PER_US));
+    snprintf(words.text, sizeof words.text, "%s%.24s.%03u", sign, grouped(ns / NS_PER_US).text,
+             (unsigned)(ns % NS_PER_US));
     return words;
+}
+
+struct short_text span_in_microseconds(uint64_t ns)
+{
+    return signed_microseconds("", ns);
+}
+
+struct short_text in_microseconds(int64_t ns)
+{
+    return ns < 0 ? signed_microseconds("-", 0 - (uint64_t)ns) : span_in_microseconds((uint64_t)ns);
 }
 
 const char *nak_words(enum tally kind)
@@ -171,6 +180,9 @@ struct description describe_frame(const struct surveyed_frame *seen)
     if (seen->frame.kind != CAPTURED_ROCE) {
         line_add(&line, "%s", kinds[seen->frame.kind]);
         add_priorities(&line, seen->frame.priorities);
+        if (captured_is_flow_control(seen->frame.kind)) {
+            line_add(&line, ", from %s", mac_address_text(&seen->frame.sender).text);
+        }
         return line;
     }
     add_operation(&line, &seen->frame.roce);

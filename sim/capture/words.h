@@ -18,5 +18,6 @@ const char *nak_words(enum tally kind);
 
 /* To the nanosecond, as in "-1,200.005". */
 struct short_text in_microseconds(int64_t ns);
+struct short_text span_in_microseconds(uint64_t ns);
 
 #endif

@@ -128,8 +128,8 @@ static void print_row(const char *label, const struct traffic_counts *a,
     printf(" %7s / %-7s", grouped(a->packets).text, grouped(b->packets).text);
     printf(" %5s / %-5s", grouped(a->resends).text, grouped(b->resends).text);
     printf(" %5s / %-5s", grouped(a->naks).text, grouped(b->naks).text);
-    printf(" %10s / %s\n", in_microseconds((int64_t)duration_ns(a)).text,
-           in_microseconds((int64_t)duration_ns(b)).text);
+    printf(" %10s / %s\n", span_in_microseconds(duration_ns(a)).text,
+           span_in_microseconds(duration_ns(b)).text);
 }
 
 static void print_counts(const struct comparison *comparison)

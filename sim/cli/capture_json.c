@@ -96,6 +96,8 @@ void json_frame(yajl_gen json, const struct surveyed_frame *seen)
     json_string(json, "kind", frame_kind_name(&seen->frame));
     if (seen->frame.kind == CAPTURED_ROCE) {
         json_packet(json, seen);
+    } else if (captured_is_flow_control(seen->frame.kind)) {
+        json_string(json, "ethernet_source", mac_address_text(&seen->frame.sender).text);
     }
     json_string(json, "text", describe_frame(seen).text);
     yajl_gen_map_close(json);
@@ -173,6 +175,23 @@ static void json_pair(yajl_gen json, const struct survey *survey, const struct c
     yajl_gen_map_close(json);
 }
 
+static void json_pausers(yajl_gen json, const struct pausers *pausers)
+{
+    json_array(json, "pausing_ports");
+    for (size_t index = 0; index < pausers->each.count; index++) {
+        const struct pauser *const pauser = &pausers->each.items[index];
+
+        json_object(json, NULL);
+        json_string(json, "ethernet_source", mac_address_text(&pauser->address).text);
+        json_number(json, "pauses", pauser->pauses);
+        json_number(json, "resumes", pauser->resumes);
+        json_number(json, "ended_ns", pauser->ended_ns);
+        json_boolean(json, "last_is_open", pauser->is_pausing);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 void json_capture_summary(yajl_gen json, const struct survey *survey,
                           const struct frame_filter *filter)
 {
@@ -189,6 +208,7 @@ void json_capture_summary(yajl_gen json, const struct survey *survey,
         json_number(json, kind_keys[kind], survey->kinds[kind]);
     }
     yajl_gen_map_close(json);
+    json_pausers(json, &survey->pausers);
     json_array(json, "queue_pairs");
     for (size_t cursor = 0; flows_next_pair(&survey->flows, &cursor, &pair);) {
         if (frame_filter_passes_pair(filter, &pair)) {

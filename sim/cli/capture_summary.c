@@ -45,7 +45,7 @@ static void print_overview(const struct survey *survey)
     printf("the capture is %s: %s frame%s of %s, over %s us\n", ending_words(survey),
            grouped(survey->frames).text, plural(survey->frames),
            capture_file_link_name(survey->file),
-           in_microseconds((int64_t)ns_between(survey->earliest_ns, survey->latest_ns)).text);
+           span_in_microseconds(ns_between(survey->earliest_ns, survey->latest_ns)).text);
     add_item(&read, kinds[CAPTURED_ROCE], "RoCEv2 frame", "");
     add_if_any(&read, kinds[CAPTURED_PFC_PAUSE], "PFC pause", "");
     add_if_any(&read, kinds[CAPTURED_PLAIN_PAUSE], "pause", " of the whole link");
@@ -64,6 +64,20 @@ static void print_overview(const struct survey *survey)
     if (skipped.text[0]) {
         printf("  skipped: %s\n", skipped.text);
     }
+}
+
+static void print_pauser(const struct pauser *pauser)
+{
+    struct description line = {""};
+
+    add_item(&line, pauser->pauses, "pause", "");
+    add_item(&line, pauser->resumes, "end", "");
+    line_add(&line, ", %s us from pause to end", span_in_microseconds(pauser->ended_ns).text);
+    if (pauser->is_pausing) {
+        line_add(&line, "; the pause at %s us has no end", in_microseconds(pauser->since_ns).text);
+    }
+    printf("port %s\n", mac_address_text(&pauser->address).text);
+    print_line(&line);
 }
 
 static void print_requests(const uint64_t *count, bool starts_in_mid_message)
@@ -205,6 +219,9 @@ void print_capture_summary(const struct survey *survey, const struct frame_filte
     uint64_t pairs = 0;
 
     print_overview(survey);
+    for (size_t index = 0; index < survey->pausers.each.count; index++) {
+        print_pauser(&survey->pausers.each.items[index]);
+    }
     for (size_t cursor = 0; flows_next_pair(&survey->flows, &cursor, &pair);) {
         if (frame_filter_passes_pair(filter, &pair)) {
             print_pair(survey, &pair);

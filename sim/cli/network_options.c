@@ -171,6 +171,31 @@ static bool apply_faults(const struct word_list *texts, struct fault_config *fau
     return true;
 }
 
+static bool check_is_heeded(const struct network_values *values, const char *setting, bool is_used,
+                            struct error *error)
+{
+    return is_used || !network_options_set(values, setting) ||
+           FAIL(error, "--set %s would change nothing: the topology gives every link its own",
+                setting);
+}
+
+static bool check_graph_heeds_settings(const struct network_values *values,
+                                       const struct topology_config *topology, struct error *error)
+{
+    bool uses_rate = false;
+    bool uses_delay = false;
+
+    if (topology->kind != TOPOLOGY_GRAPH) {
+        return true;
+    }
+    for (uint32_t index = 0; index < topology->graph->link_count; index++) {
+        uses_rate |= topology->graph->links[index].megabits_per_second == USUAL_RATE;
+        uses_delay |= topology->graph->links[index].delay == USUAL_DELAY;
+    }
+    return check_is_heeded(values, "link_megabits_per_second", uses_rate, error) &&
+           check_is_heeded(values, "cable_delay_ps", uses_delay, error);
+}
+
 bool network_options_apply(const struct network_values *values, struct cluster_config *config,
                            struct error *error)
 {
@@ -192,5 +217,6 @@ bool network_options_apply(const struct network_values *values, struct cluster_c
     }
     return apply_seed(values->seed, &config->fabric, error) &&
            apply_faults(&values->faults, &config->fabric.faults, error) &&
-           timing_options_apply(&assignments, config, error) && settings_check(config, error);
+           timing_options_apply(&assignments, config, error) && settings_check(config, error) &&
+           check_graph_heeds_settings(values, &config->fabric.topology, error);
 }

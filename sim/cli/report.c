@@ -112,7 +112,12 @@ static void print_times(const struct outcome *outcome)
     if (most == 0) {
         return;
     }
-    printf("  time     %s ns\n", grouped(outcome->time / PS_PER_NS).text);
+    printf("  time     %s ns", grouped(outcome->time / PS_PER_NS).text);
+    if (outcome->all_calls_time > outcome->time) {
+        printf(" for the last call, %s ns for all",
+               grouped(outcome->all_calls_time / PS_PER_NS).text);
+    }
+    printf(outcome->hang ? ", on the ranks where it ended\n" : "\n");
     printf("  cycles   %s", grouped(fewest).text);
     if (most > fewest) {
         printf(" to %s", grouped(most).text);

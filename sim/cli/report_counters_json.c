@@ -1,4 +1,5 @@
 /* The fabric's counters as JSON. */
+#include "net/capture/address.h"
 #include "sim/cli/report_counters.h"
 
 void json_packet_counts(yajl_gen json, const struct packet_counts *packets)
@@ -17,15 +18,11 @@ void json_packet_counts(yajl_gen json, const struct packet_counts *packets)
 static void write_link(yajl_gen json, const struct tally *tally, const struct link_tally *link)
 {
     const struct port_counters *const counters = &link->counters;
-    const uint8_t *const mac = link->address.bytes;
-    char address[3 * MAC_BYTES];
 
-    snprintf(address, sizeof address, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2],
-             mac[3], mac[4], mac[5]);
     json_object(json, NULL);
     json_string(json, "from", link->name.sender.text);
     json_string(json, "to", link->name.receiver.text);
-    json_string(json, "ethernet_source", address);
+    json_string(json, "ethernet_source", mac_address_text(&link->address).text);
     json_number(json, "megabits_per_second", link->megabits_per_second);
     json_real(json, "use", tally_use(tally, link));
     json_number(json, "busy_ns", counters->busy / PS_PER_NS);

@@ -115,6 +115,7 @@ static void write_outcome(yajl_gen json, const struct outcome *outcome)
     }
     yajl_gen_array_close(json);
     json_number(json, "time_ns", outcome->time / PS_PER_NS);
+    json_number(json, "all_calls_ns", outcome->all_calls_time / PS_PER_NS);
     json_array(json, "cycles");
     for (uint32_t rank = 0; rank < outcome->ranks; rank++) {
         json_number(json, NULL, outcome->each[rank].cycles);

@@ -33,7 +33,7 @@ static const char EXAMPLES[] =
     "  cclosim run allreduce --ranks 256 --count 256K --rx-buffer-bytes 1M --json\n"
     "  cclosim run reduce_scatter --func max --input table.csv --output result.csv\n"
     "  cclosim run alltoall --ranks 16 --topology fat-tree --loss 1% --seed 7\n"
-    "  cclosim run sendrecv --roce coyote-v1 --fault 'drop ack from=1 nth=3'\n"
+    "  cclosim run sendrecv --roce coyote-v1 --fault 'drop ack from=1 nth=2'\n"
     "  cclosim run bcast --ranks 4 --pcap run.pcap --pcap-links r3\n"
     "  cclosim run alltoall --ranks 16 --count 64K --topology leaf-spine --counters --plot "
     "run.png\n"

@@ -47,7 +47,7 @@ static bool start_capture(struct watching *watching, struct cluster *cluster, st
 bool watching_start(struct watching *watching, const struct watch_values *values,
                     struct cluster *cluster, struct error *error)
 {
-    *watching = (struct watching){.values = values};
+    *watching = (struct watching){.values = values, .fabric = cluster->fabric};
     if (can_write_plot(values, error) && start_counting(watching, cluster, error) &&
         start_capture(watching, cluster, error)) {
         return true;
@@ -73,11 +73,26 @@ static bool draw_plot(const struct watching *watching, const char *subject, stru
     return picture_write(&drawing, files.terminal, title.text, &files.paths, error);
 }
 
+/* Or a run would seem to have survived them. */
+static void warn_of_missed_faults(const struct fabric *fabric)
+{
+    struct error description;
+
+    for (uint32_t index = 0; index < MOST_FAULTS; index++) {
+        if (fabric_fault_has_missed(fabric, index, &description)) {
+            cli_say("warning: %s", description.text);
+        }
+    }
+}
+
 bool watching_finish(struct watching *watching, const char *subject)
 {
     struct error error;
     bool ok = true;
 
+    if (watching->fabric) {
+        warn_of_missed_faults(watching->fabric);
+    }
     if (watching->capture && !capture_writer_finish(watching->capture, &error)) {
         cli_say("%s", error.text);
         ok = false;

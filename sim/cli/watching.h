@@ -11,6 +11,7 @@
 /* Each watcher is NULL unless it is asked for. */
 struct watching {
     const struct watch_values *values;
+    const struct fabric *fabric;
     struct capture_writer *capture;
     struct tally_keeper *tallies;
     struct sampler *sampler;
@@ -22,7 +23,8 @@ bool watching_start(struct watching *watching, const struct watch_values *values
 
 /*
  * Completes the files, however the simulation went, while the cluster is still there. The plot's
- * title names the subject. Says what could not be written, and then returns false.
+ * title names the subject. Warns of scripted faults that have hit nothing. Says what could not be
+ * written, and then returns false.
  */
 bool watching_finish(struct watching *watching, const char *subject);
 

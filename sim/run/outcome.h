@@ -56,8 +56,9 @@ struct outcome {
     bool is_halted;     /* by an engine or a plug-in; it is an error that no scenario expects */
     uint32_t ranks;
     struct rank_outcome *each;
-    picoseconds time; /* of the last call: from its first start to its last end */
-    uint64_t digest;  /* of all results, and of when each call ended */
+    picoseconds time;           /* of the last call: from its first start to its last end */
+    picoseconds all_calls_time; /* likewise; each counts only the parts that have ended */
+    uint64_t digest;            /* of all results, and of when each call ended */
     struct packet_counts packets;
     enum trouble_kind trouble; /* of the fabric; any makes the run fail */
     uint64_t written_bytes;

@@ -167,21 +167,33 @@ static void record_kernels(struct trial *trial)
     }
 }
 
-static void record_last_call(struct trial *trial, uint32_t step)
+static picoseconds time_of_calls(struct trial *trial, uint32_t first_step, uint32_t last_step)
 {
     picoseconds first_start = NEVER;
     picoseconds last_end = 0;
 
+    for (uint32_t step = first_step; step <= last_step; step++) {
+        for (uint32_t rank = 0; rank < trial->ranks; rank++) {
+            const struct part *const part = part_of(trial, step, rank);
+
+            if (trial->job->steps[step].kind == STEP_CALL && part->has_ended) {
+                first_start = min64(first_start, part->timing.started_ps);
+                last_end = max64(last_end, part->timing.ended_ps);
+            }
+        }
+    }
+    return first_start == NEVER ? 0 : last_end - first_start;
+}
+
+static void record_last_call(struct trial *trial, uint32_t step)
+{
     for (uint32_t rank = 0; rank < trial->ranks; rank++) {
         const struct part *const part = part_of(trial, step, rank);
 
-        if (part->has_ended) {
-            first_start = min64(first_start, part->timing.started_ps);
-            last_end = max64(last_end, part->timing.ended_ps);
-            trial->outcome->each[rank].cycles = part->timing.cycles;
-        }
+        trial->outcome->each[rank].cycles = part->has_ended ? part->timing.cycles : 0;
     }
-    trial->outcome->time = first_start == NEVER ? 0 : last_end - first_start;
+    trial->outcome->time = time_of_calls(trial, step, step);
+    trial->outcome->all_calls_time = time_of_calls(trial, 0, step);
     note_out_of_memory(trial, !trial->job->keeps_results || observe_results(trial, step));
 }
 

@@ -128,6 +128,43 @@ static void a_later_ack_covers_a_lost_one(void **state)
     rig_stop(&rig);
 }
 
+static void take_one_and_stall(struct fabric_rig *rig, uint32_t node)
+{
+    struct fragment fragment = nic_take(rig->nodes[node].nic);
+
+    payload_clear(&rig->runtime.payloads, &fragment.payload);
+}
+
+static void a_lost_ack_is_made_up_for_while_later_packets_are_held(void **state)
+{
+    const struct fabric_config config = config_with(ROCE_STANDARD, "drop ack nth=1");
+    struct fabric_rig rig;
+
+    (void)state;
+    rig_start(&rig, &config, 2);
+    rig.nodes[0].is_stalled = true;
+    rig_send(&rig, 1, 0, VERB_SEND, 30 * MTU);
+    rig_run(&rig);
+    take_one_and_stall(&rig, 0);
+    rig_run(&rig);
+    assert_int_equal(rig_pair(&rig, 1, 0).timeouts, 1);
+    assert_int_equal(rig_pair(&rig, 1, 0).delivered_bytes, 17 * MTU);
+    assert_trouble(&rig, TROUBLE_NONE, "");
+    rig_stop(&rig);
+}
+
+static void a_loss_that_was_mended_is_not_blamed(void **state)
+{
+    struct fabric_config config = config_with(ROCE_STANDARD, "drop data nth=1");
+    struct fabric_rig rig;
+
+    (void)state;
+    script_fault(&config, "delay data nth=60 by=1s");
+    transfer(&rig, config, VERB_WRITE, 64);
+    assert_trouble(&rig, TROUBLE_PACKET_NEVER_CAME, "it was not lost, so the timeout is too short");
+    rig_stop(&rig);
+}
+
 static void a_duplicate_is_acknowledged_again_and_delivered_once(void **state)
 {
     static const struct {
@@ -373,6 +410,8 @@ int main(void)
         cmocka_unit_test(a_gap_draws_one_nak_and_the_sender_goes_back),
         cmocka_unit_test(a_lost_last_packet_waits_for_the_timer),
         cmocka_unit_test(a_later_ack_covers_a_lost_one),
+        cmocka_unit_test(a_lost_ack_is_made_up_for_while_later_packets_are_held),
+        cmocka_unit_test(a_loss_that_was_mended_is_not_blamed),
         cmocka_unit_test(a_duplicate_is_acknowledged_again_and_delivered_once),
         cmocka_unit_test(coyote_gives_up_on_a_send_whose_ack_is_lost),
         cmocka_unit_test(a_standard_pair_dies_of_a_long_outage_until_it_is_set_up_again),

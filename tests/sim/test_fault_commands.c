@@ -1,6 +1,7 @@
 /* What the commands say of a fabric in trouble. */
 #include "core/error.h"
 #include "tests/support/scratch.h"
+#include "tests/support/socket_json.h"
 #include "tests/support/traced.h"
 
 #define EXAMPLES SOURCE_DIRECTORY "/examples/"
@@ -30,6 +31,89 @@ static void a_deadlock_names_its_links(void **state)
     (void)state;
     assert_contains(process_stderr(run), "PFC deadlock");
     assert_contains(process_stderr(run), "e:a, a:b, b:c, c:d, d:e\n");
+}
+
+static void a_queue_pair_behind_a_deadlock_blames_the_pause(void **state)
+{
+    const char *const scenario = scratch_text(
+        "behind.yaml",
+        "cluster: {ranks: 6, rx_buffers: 2, rx_buffer_bytes: 4M}\n"
+        "network:\n"
+        "  topology: {links: [[r0, a], [r1, b], [r2, c], [r3, d], [r4, e], [r5, a],\n"
+        "                     [a, b], [b, c], [c, d], [d, e], [e, a]]}\n"
+        "  set: {port_buffer_bytes: 32K, window_packets: 256}\n"
+        "runs:\n"
+        "  - calls: [&s {op: send, ranks: 0, to: 2, count: 1M}, {<<: *s, ranks: 1, to: 3},\n"
+        "            {<<: *s, ranks: 2, to: 4}, {<<: *s, ranks: 3, to: 0},\n"
+        "            {<<: *s, ranks: 4, to: 1}, {delay: 1ms, ranks: 5},\n"
+        "            {<<: *s, ranks: 5, to: 2, count: 4}]\n");
+
+    (void)state;
+    assert_contains(process_stderr(cclosim_expecting(1, "run %s --no-payload", scenario)),
+                    "it was not lost, but b:c is paused");
+}
+
+static const char *complaints_of(int status, const char *network)
+{
+    struct error scenario;
+
+    error_set(&scenario, "network: {%s}\nruns: [calls: [barrier]]\n", network);
+    return process_stderr(
+        cclosim_expecting(status, "run %s", scratch_text("barrier.yaml", scenario.text)));
+}
+
+/* Rank 1's NIC is full, and stays so until rank 2 has what rank 0 sends after the lost ACK. */
+static void a_lost_ack_is_made_up_for_while_the_receiver_is_full(void **state)
+{
+    const char *const scenario = scratch_text(
+        "full.yaml", "cluster: {ranks: 4, rx_buffers: 1, rx_buffer_bytes: 4K}\n"
+                     "network:\n"
+                     "  faults: [drop ack from=1 to=0 nth=1]\n"
+                     "  set: {window_packets: 1, receive_queue_bytes: 4096}\n"
+                     "runs:\n"
+                     "  - calls: [&s {op: send, ranks: 0, to: 1, count: 4},\n"
+                     "            {delay: 20us, ranks: 3}, {<<: *s, ranks: 3, count: 1008},\n"
+                     "            {delay: 50us, ranks: 0}, *s, {<<: *s, to: 2},\n"
+                     "            &r {op: recv, ranks: 2, from: 0, count: 4}, host_barrier, {<<: "
+                     "*r, ranks: 1},\n"
+                     "            {<<: *r, ranks: 1, from: 3, count: 1008}, {<<: *r, ranks: 1}]\n");
+
+    (void)state;
+    assert_contains(output_of(0, "run", scenario, ""), "2 resent");
+}
+
+static void a_hang_without_timers_names_the_loss(void **state)
+{
+    (void)state;
+    assert_contains(complaints_of(1, "faults: [drop data from=1], set: {timers: false}"),
+                    "rank 1 to rank 0 has no timer, and SEND 0 was lost on r1:s0");
+}
+
+static void a_fault_that_hits_nothing_is_named(void **state)
+{
+    (void)state;
+    assert_contains(complaints_of(0, "faults: [drop ack from=1 nth=3]"),
+                    "'drop ack from=1 nth=3' hit nothing: only 1 packet matched");
+    assert_contains(complaints_of(0, "faults: [drop ack from=1 link=r0:s0]"),
+                    "hit nothing: no packet that it picked came to that link");
+    assert_contains(complaints_of(0, "faults: [down link=r0:s0 at=1s]"),
+                    "hit nothing: no packet entered that link while it was down");
+    assert_lacks(complaints_of(0, "faults: [drop ack, down link=r0:s0 for=1ms, slow rank=1]"),
+                 "hit nothing");
+}
+
+static void a_scenario_has_the_time_of_all_its_calls(void **state)
+{
+    const char *const scenario =
+        scratch_text("two.yaml", "runs: [calls: [barrier, {delay: 1ms}, barrier]]\n");
+    yajl_val report = tree_parse(output_of(0, "run", scenario, "--json"));
+
+    (void)state;
+    assert_in_range(tree_number(report, "time_ns"), 1000, 10000);
+    assert_in_range(tree_number(report, "all_calls_ns"), 1002000, 1020000);
+    assert_contains(output_of(0, "run", scenario, ""), " ns for the last call, 1,0");
+    assert_lacks(output_of(0, "run", "barrier", ""), "last call");
+    yajl_tree_free(report);
 }
 
 static void explain_points_at_the_corrupted_packet(void **state)
@@ -112,6 +196,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PROCESS_TEST(an_incast_drops_only_without_pfc),
         PROCESS_TEST(a_deadlock_names_its_links),
+        PROCESS_TEST(a_queue_pair_behind_a_deadlock_blames_the_pause),
+        PROCESS_TEST(a_lost_ack_is_made_up_for_while_the_receiver_is_full),
+        PROCESS_TEST(a_hang_without_timers_names_the_loss),
+        PROCESS_TEST(a_fault_that_hits_nothing_is_named),
+        PROCESS_TEST(a_scenario_has_the_time_of_all_its_calls),
         PROCESS_TEST(explain_points_at_the_corrupted_packet),
         PROCESS_TEST(it_follows_eager_data_and_headers_too),
         PROCESS_TEST(a_queue_pair_that_gave_up_is_in_the_trace),

@@ -53,7 +53,7 @@ static struct test_job lossy_job(uint64_t seed, enum operation operation)
     fabric->seed = seed;
     fabric->topology.kind = (enum topology_kind)(seed % TOPOLOGY_GRAPH);
     fabric->nic.first_psn = PSN_MASK - (uint32_t)(seed % 7 == 0 ? seed % 20 : 0);
-    fabric->nic.mtu = seed % 4 == 0 ? 1024 : 4096;
+    fabric->nic.mtu = seed / ARRAY_LENGTH(collectives) % 4 == 0 ? 1024 : 4096;
     fabric->faults.chances[FAULT_DROP] = CERTAIN / 100;
     fabric->faults.chances[FAULT_DUPLICATE] = CERTAIN / 100;
     fabric->faults.chances[FAULT_REORDER] = CERTAIN / 100;

@@ -49,10 +49,16 @@ static const char *capture_of(const char *name, const char *arguments)
 
 static void show_counts_what_the_run_counted(void **state)
 {
+#define LOSSY RENDEZVOUS " --loss 2% --set first_psn=16777210"
+    static const char *const runs[] = {
+        LOSSY,
+        LOSSY " --pcap-links r0,r1,r2,r3,leaf0,leaf1,spine0,spine1",
+        LOSSY " --pcap-links r0,r1,r2,r3,leaf0 --set mtu_bytes=256 --set window_packets=128",
+    };
     int64_t resends = 0;
 
-    for (uint32_t seed = 1; seed <= SEEDS; seed++) {
-        const struct recording run = record(RENDEZVOUS " --loss 2% --set first_psn=16777210", seed);
+    for (uint32_t seed = 0; seed < SEEDS * ARRAY_LENGTH(runs); seed++) {
+        const struct recording run = record(runs[seed % ARRAY_LENGTH(runs)], seed);
         yajl_val shown = json_of(cclosim_expecting(0, "show %s --summary --json", run.capture));
         yajl_val sent = tree_member(run.report, "packets", yajl_t_object);
         yajl_val seen = tree_member(shown, "total", yajl_t_object);
@@ -105,6 +111,52 @@ static void a_receiver_sees_the_gap_and_the_flipped_bit(void **state)
     assert_contains(text, "1 gap");
     assert_contains(text, "1 bad ICRC");
     assert_contains(text, "CCLO messages from rank 0: 1 write, 1 done");
+}
+
+static void no_packet_number_is_reused_after_reprogramming(void **state)
+{
+    const char *const scenario = scratch_text(
+        "dead.yaml", "network: {faults: [drop data nth=1-8]}\n"
+                     "runs:\n"
+                     "  - {calls: [{op: sendrecv, count: 16}], expect: {status: hang}}\n"
+                     "  - {reprogram: true, calls: [{op: sendrecv, count: 99}]}\n");
+    const char *const capture = scratch_path("dead.pcap");
+    const char *const trace = scratch_path("dead.trace");
+
+    (void)state;
+    cclosim_expecting(0, "run %s --pcap %s --trace %s", scenario, capture, trace);
+    assert_contains(process_stdout(cclosim_expecting(0, "diff %s %s", capture, trace)),
+                    "the messages agree");
+}
+
+static void show_says_which_ports_pause_and_for_how_long(void **state)
+{
+    const char *const path = scratch_path("pauses.pcap");
+    yajl_val report = json_of(cclosim_expecting(
+        0,
+        "run gather --ranks 3 --count 64K --set port_buffer_bytes=8K --counters --json --pcap %s",
+        path));
+    yajl_val shown = json_of(cclosim_expecting(0, "show %s --summary --json", path));
+    yajl_val links = tree_member(report, "links", yajl_t_array);
+    yajl_val ports = tree_member(shown, "pausing_ports", yajl_t_array);
+
+    (void)state;
+    assert_int_equal(ports->u.array.len, 2);
+    for (size_t index = 0; index < ports->u.array.len; index++) {
+        yajl_val port = ports->u.array.values[index];
+        const char *const address = tree_member(port, "ethernet_source", yajl_t_string)->u.string;
+        const size_t card = (size_t)(address[strlen(address) - 1] - '0');
+        yajl_val paused = links->u.array.values[2 * card];
+        const int64_t pauses = tree_number(paused, "pauses");
+
+        assert_int_equal(tree_number(port, "pauses"), pauses);
+        assert_in_range(tree_number(port, "ended_ns"), tree_number(paused, "paused_ns") - pauses,
+                        tree_number(paused, "paused_ns") + pauses);
+    }
+    assert_contains(process_stdout(cclosim_expecting(0, "show %s --kind pause", path)),
+                    "PFC pause of priority 3, from 02:00:01:00:00:01");
+    yajl_tree_free(shown);
+    yajl_tree_free(report);
 }
 
 static void diff_names_the_first_message_that_differs(void **state)
@@ -242,6 +294,8 @@ int main(void)
         PROCESS_TEST(show_counts_what_the_run_counted),
         PROCESS_TEST(a_capture_agrees_with_its_trace_wherever_it_is_taken),
         PROCESS_TEST(a_receiver_sees_the_gap_and_the_flipped_bit),
+        PROCESS_TEST(no_packet_number_is_reused_after_reprogramming),
+        PROCESS_TEST(show_says_which_ports_pause_and_for_how_long),
         PROCESS_TEST(diff_names_the_first_message_that_differs),
         PROCESS_TEST(pairs_out_of_sight_count_only_on_demand),
         PROCESS_TEST(one_run_of_a_trace_can_be_chosen),
