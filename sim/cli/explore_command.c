@@ -159,12 +159,21 @@ static void destroy_report(struct explore_report *report)
     free(report->groups.each.items);
 }
 
+/* Where any finding fails `run OP`, the scenarios that stand for it need the option for that. */
+static struct conditions conditions_of(const struct run_plan *run)
+{
+    struct conditions conditions = {
+        .no_payload = run->cluster.card.no_payload,
+        .strictness = run->strictness,
+    };
+
+    conditions.strictness.fails_on_findings |= !plan_run(run, 0)->job.tolerates_findings;
+    return conditions;
+}
+
 static enum exit_status explore(const struct explore_plan *plan)
 {
-    const struct conditions conditions = {
-        .no_payload = plan->run.cluster.card.no_payload,
-        .strictness = plan->run.strictness,
-    };
+    const struct conditions conditions = conditions_of(&plan->run);
     struct explore_report report = {.plan = plan};
     struct subject subject;
     enum exit_status status = EXIT_FAILED;

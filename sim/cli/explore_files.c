@@ -207,10 +207,21 @@ bool handout_make(struct handout *handout, const char *folder, const struct cond
         return false;
     }
     handout->path = strdup(path);
-    if (handout->path && !fails_alike(path, conditions, &group->cause, error)) {
+    if (!handout->path) {
+        return FAIL(error, "out of memory");
+    }
+    if (!fails_alike(path, conditions, &group->cause, error)) {
         return false;
     }
-    return (handout->path && make_command(handout, conditions)) || FAIL(error, "out of memory");
+    /* The command has no option that it can do without. */
+    struct conditions lenient = *conditions;
+
+    lenient.strictness.fails_on_findings = false;
+    if (conditions->strictness.fails_on_findings &&
+        fails_alike(path, &lenient, &group->cause, error)) {
+        conditions = &lenient;
+    }
+    return make_command(handout, conditions) || FAIL(error, "out of memory");
 }
 
 void handout_destroy(struct handout *handout)

@@ -24,7 +24,8 @@ static const char USAGE[] =
     "\n"
     "The kinds of --vary are:\n"
     "  timing  late, pause, slow-rank, slow-pair\n"
-    "  faults  link-down, drop, duplicate, reorder, delay, corrupt\n";
+    "  faults  link-down, drop, duplicate, reorder, delay, corrupt\n"
+    "  none    each seed only draws the chances of --loss and the like anew\n";
 
 static const char EXAMPLES[] =
     "  cclosim explore allreduce --ranks 4 --roce coyote-v1\n"

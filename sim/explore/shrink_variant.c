@@ -187,10 +187,37 @@ void shrink_to_script(struct shrinker *shrinker)
     census_destroy(&census);
 }
 
-static bool is_continued_by(const struct fault *a, const struct fault *b)
+static bool differs_only_in_which(const struct fault *a, const struct fault *b)
 {
     return is_packet_fault(a) && a->action == b->action && a->packets == b->packets &&
-           a->from == b->from && a->to == b->to && a->last == b->first - 1;
+           a->from == b->from && a->to == b->to;
+}
+
+static bool is_continued_by(const struct fault *a, const struct fault *b)
+{
+    return differs_only_in_which(a, b) && a->last == b->first - 1;
+}
+
+/* Every other packet of eight tries is hard to read, and one range over them all is not. */
+static bool span_like_faults(struct draft *draft, struct target target)
+{
+    enum {
+        FEWEST_TO_SPAN = 3
+    };
+    struct fault *const span = fault_at(draft, target);
+    uint32_t spanned = 1;
+
+    for (uint32_t index = draft->variant.faults.count; --index > target.index;) {
+        const struct fault *const other = &draft->variant.faults.script[index];
+
+        if (differs_only_in_which(span, other)) {
+            span->first = min64(span->first, other->first);
+            span->last = max64(span->last, other->last);
+            draft_remove_fault(draft, index);
+            spanned++;
+        }
+    }
+    return spanned >= FEWEST_TO_SPAN;
 }
 
 /* Joins it to an earlier one that ends just before it. */
@@ -266,6 +293,7 @@ void shrink_variant_numbers(struct shrinker *shrinker, uint32_t first_fault)
         try_edit(shrinker, join_fault, (struct target){.index = index});
     }
     for (uint32_t index = first_fault; index < best->faults.count; index++) {
+        try_edit(shrinker, span_like_faults, (struct target){.index = index});
         shrink_fault(shrinker, index);
     }
     for (uint32_t index = 0; index < best->delay_count; index++) {

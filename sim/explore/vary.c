@@ -16,13 +16,13 @@ enum {
 };
 
 const char *const variation_names[] = {
-    "late",    "pause", "slow-rank", "slow-pair", "link-down", "drop",   "duplicate",
-    "reorder", "delay", "corrupt",   "all",       "timing",    "faults", NULL,
+    "late",  "pause",   "slow-rank", "slow-pair", "link-down", "drop", "duplicate", "reorder",
+    "delay", "corrupt", "all",       "timing",    "faults",    "none", NULL,
 };
 
 bool variations_parse(const char *list, uint32_t *variations, struct error *error)
 {
-    static const uint32_t sets[] = {VARY_ALL, VARY_TIMING, VARY_FAULTS};
+    static const uint32_t sets[] = {VARY_ALL, VARY_TIMING, VARY_FAULTS, 0};
 
     *variations = 0;
     do {

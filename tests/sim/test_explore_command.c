@@ -93,6 +93,44 @@ static void it_finds_that_early_messages_fill_the_rx_buffers(void **state)
                      "cause: early-messages-fill-rx-buffers");
 }
 
+static void an_operation_fails_here_if_it_does_in_run(void **state)
+{
+    const char *const out = explore(
+        1, "blind", "gather --count 4K --roce coyote-v1 --no-payload --vary corrupt --seeds 20");
+
+    (void)state;
+    assert_contains(out, "error: corrupted");
+    assert_contains(out, "error-corrupted.yaml --no-payload --fail-on-findings\n");
+}
+
+static void with_nothing_varied_only_the_chances_are_drawn_anew(void **state)
+{
+    (void)state;
+    explore(0, "same", "sendrecv --count 16 --roce coyote-v1 --vary none --seeds 100");
+    assert_contains(
+        explore(1, "same",
+                "sendrecv --count 16 --roce coyote-v1 --vary none --seeds 100 --loss 5%"),
+        "error: ack-never-came");
+}
+
+static void like_faults_shrink_to_one_range_of_packets(void **state)
+{
+    const char *const path =
+        scratch_text("tries.yaml", "cluster: {rx_buffer_bytes: 8K, max_eager_bytes: 8K}\n"
+                                   "network:\n"
+                                   "  faults: [drop data nth=1, drop data nth=3, drop data nth=5,\n"
+                                   "    drop data nth=7, drop data nth=9, drop data nth=11,\n"
+                                   "    drop data nth=13, drop data nth=15]\n"
+                                   "runs: [calls: [{op: sendrecv, count: 1500}]]\n");
+    struct error arguments;
+
+    (void)state;
+    error_set(&arguments, "%s --vary none --seeds 1", path);
+    explore(1, "outage", arguments.text);
+    assert_contains(assert_run_fails("outage/hang-packet-never-came.yaml", "gave up"),
+                    "  faults:\n  - drop data nth=1-15\nruns:");
+}
+
 /* Any difference in a scenario would give it another name. */
 static void the_number_of_jobs_changes_nothing(void **state)
 {
@@ -174,6 +212,9 @@ int main(void)
         PROCESS_TEST(it_finds_what_a_lost_acknowledgement_leads_to),
         PROCESS_TEST(it_finds_that_a_late_rank_overflows_the_notification_queue),
         PROCESS_TEST(it_finds_that_early_messages_fill_the_rx_buffers),
+        PROCESS_TEST(an_operation_fails_here_if_it_does_in_run),
+        PROCESS_TEST(with_nothing_varied_only_the_chances_are_drawn_anew),
+        PROCESS_TEST(like_faults_shrink_to_one_range_of_packets),
         PROCESS_TEST(the_number_of_jobs_changes_nothing),
         PROCESS_TEST(it_spares_files_and_quotes_their_names),
         PROCESS_TEST(an_interrupt_reports_what_there_is),
