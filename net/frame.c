@@ -182,8 +182,7 @@ static uint16_t ip_checksum(const uint8_t header[IPV4_BYTES])
     return (uint16_t)~sum;
 }
 
-/* It tells a resend from one sending that is captured twice. Data has even ones, and answers odd.
- */
+/* It tells a resend from a sending that is captured twice. Data has even ones, answers odd. */
 static uint16_t identification(const struct packet *packet)
 {
     return (uint16_t)(FIRST_IDENTIFICATION | (2 * packet->sending + !packet_is_data(packet)));
