@@ -168,4 +168,13 @@ static inline uint64_t packet_wire_bytes(const struct packet *packet)
     }
 }
 
+static inline uint64_t largest_packet_bytes(uint32_t mtu)
+{
+    const struct packet largest = {
+        .fragment = {.verb = VERB_WRITE, .first = true, .payload.bytes = mtu},
+    };
+
+    return packet_wire_bytes(&largest);
+}
+
 #endif

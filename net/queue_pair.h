@@ -91,10 +91,14 @@ static inline bool packet_is_on_last_link(const struct packet *packet)
     return packet->hop + 1U == packet_route(packet)->length;
 }
 
+static inline uint32_t requester_outstanding(const struct requester *requester)
+{
+    return psn_distance(requester->oldest_psn, requester->next_psn);
+}
+
 static inline bool requester_awaits(const struct requester *requester, uint32_t psn)
 {
-    return psn_distance(requester->oldest_psn, psn) <
-           psn_distance(requester->oldest_psn, requester->next_psn);
+    return psn_distance(requester->oldest_psn, psn) < requester_outstanding(requester);
 }
 
 static inline uint32_t responder_first_untaken(const struct responder *responder)

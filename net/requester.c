@@ -12,19 +12,11 @@ static struct queue_pair *pair_of(struct alarm *alarm)
     return CONTAINER_OF(alarm, struct queue_pair, requester.alarm);
 }
 
-static uint32_t outstanding(const struct requester *requester)
-{
-    return psn_distance(requester->oldest_psn, requester->next_psn);
-}
-
-/* Returns false if the number is not that of an outstanding packet, or just behind the last. */
-static bool release_before(struct queue_pair *pair, uint32_t psn)
+/* The number must be that of an outstanding packet, or the one that follows the last. */
+static void release_before(struct queue_pair *pair, uint32_t psn)
 {
     struct requester *const requester = &pair->requester;
 
-    if (psn_distance(requester->oldest_psn, psn) > outstanding(requester)) {
-        return false;
-    }
     for (; requester->oldest_psn != psn;
          requester->oldest_psn = psn_plus(requester->oldest_psn, 1)) {
         struct packet *const original = packet_queue_pop(&requester->unacknowledged);
@@ -37,7 +29,6 @@ static bool release_before(struct queue_pair *pair, uint32_t psn)
         requester->rnr_retries = 0;
     }
     pair->loss.is_open = pair->loss.is_open && requester_awaits(requester, pair->loss.psn);
-    return true;
 }
 
 static void go_back(struct queue_pair *pair)
@@ -161,9 +152,8 @@ void requester_restart_timer(struct queue_pair *pair)
 
 static void take_ack(struct queue_pair *pair, uint32_t psn)
 {
-    const uint32_t oldest = pair->requester.oldest_psn;
-
-    if (release_before(pair, psn_plus(psn, 1)) && pair->requester.oldest_psn != oldest) {
+    if (requester_awaits(&pair->requester, psn)) {
+        release_before(pair, psn_plus(psn, 1));
         pair->counters.has_given_up = false;
         requester_restart_timer(pair);
     }
@@ -227,9 +217,9 @@ void requester_take_answer(struct queue_pair *pair, const struct packet *answer)
 picoseconds requester_ready_at(const struct queue_pair *pair, bool is_new)
 {
     const struct requester *const requester = &pair->requester;
-    const bool has_turn =
-        is_new ? !requester->resend && outstanding(requester) < pair->sender->config.window
-               : requester->resend != NULL;
+    const bool has_turn = is_new ? !requester->resend && requester_outstanding(requester) <
+                                                             pair->sender->config.window
+                                 : requester->resend != NULL;
 
     return requester->state == REQUESTER_READY && has_turn ? requester->paced_until : NEVER;
 }

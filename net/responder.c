@@ -50,14 +50,13 @@ static void notice_mark(struct queue_pair *pair, const struct packet *packet)
 /* A duplicate of a packet that the card has yet to take needs no answer of its own. */
 static void answer_duplicate(struct queue_pair *pair, const struct packet *packet)
 {
-    const uint32_t first_untaken = responder_first_untaken(&pair->responder);
-
     pair->counters.duplicates++;
     if (!responder_has_acknowledged(&pair->responder, packet->psn)) {
         return;
     }
     if (pair->receiver->fabric->rules.answers_duplicate_sends) {
-        answer(pair, VERB_ACK, psn_before(first_untaken), packet->event);
+        answer(pair, VERB_ACK, psn_before(responder_first_untaken(&pair->responder)),
+               packet->event);
     } else if (packet->fragment.verb == VERB_WRITE) {
         answer(pair, VERB_ACK, packet->psn, packet->event);
     }

@@ -9,15 +9,6 @@ enum {
     RESUME_GAP_PACKETS = 2, /* below the threshold, as in the DCQCN paper */
 };
 
-static uint64_t largest_packet_bytes(const struct fabric *fabric)
-{
-    const struct packet largest = {
-        .fragment = {.verb = VERB_WRITE, .first = true, .payload.bytes = fabric->config.nic.mtu},
-    };
-
-    return packet_wire_bytes(&largest);
-}
-
 static struct port *opposite_of(const struct port *port)
 {
     return &port->fabric->ports[port_opposite(port->index)];
@@ -32,7 +23,7 @@ static uint64_t headroom_needed(const struct port *in)
     enum {
         PACKETS = 6
     };
-    const uint64_t packet_bytes = largest_packet_bytes(in->fabric);
+    const uint64_t packet_bytes = largest_packet_bytes(in->fabric->config.nic.mtu);
     const picoseconds round_trip = in->delay + opposite_of(in)->delay;
 
     return (divide_up(round_trip, port_sending_time(in, packet_bytes)) + PACKETS) * packet_bytes;
@@ -128,7 +119,7 @@ bool switch_admit(struct port *in, struct port *out, struct packet *packet)
 static bool may_resume(const struct port *in)
 {
     const struct ingress *const ingress = &in->ingress;
-    const uint64_t gap = RESUME_GAP_PACKETS * largest_packet_bytes(in->fabric);
+    const uint64_t gap = RESUME_GAP_PACKETS * largest_packet_bytes(in->fabric->config.nic.mtu);
 
     return ingress->headroom_used_bytes == 0 &&
            (ingress->shared_bytes == 0 || ingress->shared_bytes + gap <= free_bytes(in->to_switch));

@@ -116,19 +116,15 @@ static bool check_holds(const char *name, uint32_t bytes, uint64_t packet, struc
 static bool check_buffers(const struct fabric_config *fabric, struct error *error)
 {
     const struct switch_config *const switches = &fabric->switches;
-    const struct packet largest = {
-        .fragment = {.verb = VERB_WRITE, .first = true, .payload = {.bytes = fabric->nic.mtu}},
-    };
+    const uint64_t largest = largest_packet_bytes(fabric->nic.mtu);
 
     if (switches->mark_from_bytes > switches->mark_all_bytes) {
         return FAIL(error, "mark_from_bytes %u is above mark_all_bytes %u",
                     switches->mark_from_bytes, switches->mark_all_bytes);
     }
     return check_holds("receive_queue_bytes", fabric->nic.receive_bytes, fabric->nic.mtu, error) &&
-           check_holds("port_buffer_bytes", switches->port_buffer_bytes,
-                       packet_wire_bytes(&largest), error) &&
-           check_holds("headroom_bytes", switches->headroom_bytes, packet_wire_bytes(&largest),
-                       error);
+           check_holds("port_buffer_bytes", switches->port_buffer_bytes, largest, error) &&
+           check_holds("headroom_bytes", switches->headroom_bytes, largest, error);
 }
 
 bool settings_check(const struct cluster_config *config, struct error *error)

@@ -213,7 +213,7 @@ bool handout_make(struct handout *handout, const char *folder, const struct cond
     if (!fails_alike(path, conditions, &group->cause, error)) {
         return false;
     }
-    /* The command has no option that it can do without. */
+    /* The command has --fail-on-findings only if the failure needs it. */
     struct conditions lenient = *conditions;
 
     lenient.strictness.fails_on_findings = false;

@@ -28,6 +28,15 @@ static struct queue_pair_counters transfer(struct fabric_rig *rig, struct fabric
     return rig_pair(rig, 1, 0);
 }
 
+static void send_to_stalled_receiver(struct fabric_rig *rig, const struct fabric_config *config,
+                                     uint64_t packets)
+{
+    rig_start(rig, config, 2);
+    rig->nodes[0].is_stalled = true;
+    rig_send(rig, 1, 0, VERB_SEND, packets * MTU);
+    rig_run(rig);
+}
+
 static void assert_trouble(const struct fabric_rig *rig, enum trouble_kind kind, const char *words)
 {
     struct error description = {""};
@@ -66,10 +75,7 @@ static void a_stalled_receiver_closes_the_window_and_no_timer_runs(void **state)
     struct fabric_rig rig;
 
     (void)state;
-    rig_start(&rig, &config, 2);
-    rig.nodes[0].is_stalled = true;
-    rig_send(&rig, 1, 0, VERB_SEND, 30 * MTU);
-    rig_run(&rig);
+    send_to_stalled_receiver(&rig, &config, 30);
     assert_int_equal(fabric_counts(rig.fabric).data, 16);
     assert_int_equal(nic_room(rig.nodes[1].nic), 0);
     assert_true(rig.runtime.scheduler.now < 10 * PS_PER_US);
@@ -141,10 +147,7 @@ static void a_lost_ack_is_made_up_for_while_later_packets_are_held(void **state)
     struct fabric_rig rig;
 
     (void)state;
-    rig_start(&rig, &config, 2);
-    rig.nodes[0].is_stalled = true;
-    rig_send(&rig, 1, 0, VERB_SEND, 30 * MTU);
-    rig_run(&rig);
+    send_to_stalled_receiver(&rig, &config, 30);
     take_one_and_stall(&rig, 0);
     rig_run(&rig);
     assert_int_equal(rig_pair(&rig, 1, 0).timeouts, 1);

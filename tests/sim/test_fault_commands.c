@@ -74,8 +74,8 @@ static void a_lost_ack_is_made_up_for_while_the_receiver_is_full(void **state)
                      "  - calls: [&s {op: send, ranks: 0, to: 1, count: 4},\n"
                      "            {delay: 20us, ranks: 3}, {<<: *s, ranks: 3, count: 1008},\n"
                      "            {delay: 50us, ranks: 0}, *s, {<<: *s, to: 2},\n"
-                     "            &r {op: recv, ranks: 2, from: 0, count: 4}, host_barrier, {<<: "
-                     "*r, ranks: 1},\n"
+                     "            &r {op: recv, ranks: 2, from: 0, count: 4}, host_barrier,\n"
+                     "            {<<: *r, ranks: 1},\n"
                      "            {<<: *r, ranks: 1, from: 3, count: 1008}, {<<: *r, ranks: 1}]\n");
 
     (void)state;
