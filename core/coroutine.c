@@ -94,3 +94,17 @@ void coroutine_yield(struct coroutine *coroutine)
 
     arrive(coroutine, transfer, frames);
 }
+
+void coroutine_note_escape(struct coroutine *coroutine)
+{
+    coroutine->finished = true;
+    STACK_SWITCH_BEGIN(NULL, coroutine->resumer_stack, coroutine->resumer_stack_bytes);
+    STACK_SWITCH_END(NULL, NULL, NULL);
+}
+
+bool coroutine_has_filled_stack(const struct coroutine *coroutine)
+{
+    unsigned char is_in_memory = 0;
+
+    return mincore(coroutine->stack, 1, &is_in_memory) == 0 && (is_in_memory & 1);
+}

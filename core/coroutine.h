@@ -32,4 +32,10 @@ void coroutine_resume(struct coroutine *coroutine);
 
 void coroutine_yield(struct coroutine *coroutine);
 
+/* For a resumer that a signal's handler has jumped back to, from within the body. */
+void coroutine_note_escape(struct coroutine *coroutine);
+
+/* Whether a body has ever used the far end of the stack. */
+bool coroutine_has_filled_stack(const struct coroutine *coroutine);
+
 #endif

@@ -182,6 +182,11 @@ bool file_is_same(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
+const char *file_behind(const char *input)
+{
+    return strcmp(input, "-") == 0 && !isatty(STDIN_FILENO) ? "/dev/stdin" : input;
+}
+
 bool file_is_same_place(const char *a, const char *b)
 {
     char a_folder[PATH_MAX];

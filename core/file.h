@@ -36,6 +36,9 @@ void output_abandon(struct output_file *file);
 /* Whether both exist, and are one file. Commands use it to keep from writing over their input. */
 bool file_is_same(const char *a, const char *b);
 
+/* A path to compare with others: for "-", that of standard input, if a file is redirected to it. */
+const char *file_behind(const char *input);
+
 /* Whether they are one file, or would be once it is written. */
 bool file_is_same_place(const char *a, const char *b);
 

@@ -261,6 +261,11 @@ static inline bool is_collective(uint32_t operation)
     return operation >= OP_BCAST && operation <= OP_ALLTOALL;
 }
 
+static inline bool is_data_collective(enum operation operation)
+{
+    return is_collective(operation) && operation != OP_BARRIER;
+}
+
 static inline bool has_communicator(uint64_t operation)
 {
     return operation >= OP_SEND && operation <= OP_ALLTOALL;

@@ -99,6 +99,16 @@ bool scheduler_is_idle(const struct scheduler *scheduler)
     return scheduler_next_time(scheduler) == NEVER;
 }
 
+uint32_t scheduler_set_count(const struct scheduler *scheduler)
+{
+    uint32_t count = 0;
+
+    for (uint32_t index = 0; index < scheduler->count; index++) {
+        count += scheduler->times[scheduler->capacity + index] != NEVER;
+    }
+    return count;
+}
+
 void scheduler_advance(struct scheduler *scheduler, picoseconds when)
 {
     assert(when >= scheduler->now && when <= scheduler_next_time(scheduler));

@@ -38,6 +38,9 @@ void scheduler_set(struct scheduler *scheduler, const struct timer *timer, picos
 
 bool scheduler_is_idle(const struct scheduler *scheduler);
 
+/* How many timers are set. */
+uint32_t scheduler_set_count(const struct scheduler *scheduler);
+
 /* When the earliest timer is due, or NEVER. */
 picoseconds scheduler_next_time(const struct scheduler *scheduler);
 

@@ -2,6 +2,7 @@
 #ifndef CORE_UTIL_H
 #define CORE_UTIL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -34,6 +35,18 @@ static inline uint64_t min64(uint64_t a, uint64_t b)
 static inline uint64_t max64(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;
+}
+
+/* As qsort wants it. */
+static inline int compare32(uint32_t a, uint32_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Whether two runs of bytes share one. Either may wrap round the end of the address space. */
+static inline bool bytes_overlap(uint64_t a, uint64_t a_bytes, uint64_t b, uint64_t b_bytes)
+{
+    return a_bytes > 0 && b_bytes > 0 && (a - b < b_bytes || b - a < a_bytes);
 }
 
 /* The part of `total` that fits within `limit`. */

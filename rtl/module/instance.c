@@ -78,7 +78,8 @@ static struct error locate_fault(void *argument, const char *fault)
 static bool attempt_step(struct instance *instance, design_step *step)
 {
     struct attempt attempt = {.instance = instance, .step = step};
-    const char *const fault = guard_call(&(struct guarded_call){take_step, locate_fault, &attempt});
+    const char *const fault =
+        guard_call(&(struct guarded_call){take_step, locate_fault, &attempt, false});
 
     if (fault || !attempt.has_succeeded) {
         stop(instance, fault ? fault : instance->cause);

@@ -35,8 +35,8 @@ static void only_time_on_the_cpu_counts(void **state)
 {
     (void)state;
     guard_enable(0.2);
-    assert_null(guard_call(&(struct guarded_call){doze, locate, NULL}));
-    assert_contains(guard_call(&(struct guarded_call){spin, locate, NULL}), "endless loop");
+    assert_null(guard_call(&(struct guarded_call){doze, locate, NULL, false}));
+    assert_contains(guard_call(&(struct guarded_call){spin, locate, NULL, false}), "endless loop");
 }
 
 int main(void)
