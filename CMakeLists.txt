@@ -25,7 +25,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Assertions stay on: a simulator that is wrong in silence is worse than one that stops.
-set(CMAKE_C_FLAGS_RELEASE "-O3 -g")
+string(REPLACE "-DNDEBUG" "-g" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 # The hot path crosses many small files.
 if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
@@ -68,6 +68,7 @@ pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET yajl)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(PCAP REQUIRED IMPORTED_TARGET libpcap)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
@@ -118,7 +119,7 @@ add_layer(net traces PkgConfig::PCAP PkgConfig::DEFLATE)
 add_layer(model net)
 add_layer(rtl model -pthread)
 add_layer(host core)
-add_layer(sim rtl host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML)
+add_layer(sim rtl host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML PkgConfig::EXPAT)
 set_target_properties(host PROPERTIES OUTPUT_NAME cclo)
 include(rtl/wave/fst.cmake)
 

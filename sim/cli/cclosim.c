@@ -21,6 +21,7 @@ static const struct {
     {"import", "turn ACCL's logs into a scenario", import_command},
     {"explain", "find the cause of a wrong result, in ACCL's logs or in a trace", explain_command},
     {"verify", "judge a result that came from elsewhere", verify_command},
+    {"check", "prove an MSCCL algorithm right, or show why it is not", check_command},
     {"explore", "search seeds for failures, and shrink each to a small scenario", explore_command},
     {"errata", "list the faults of ACCL's real design", errata_command},
 };

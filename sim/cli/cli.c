@@ -11,6 +11,24 @@
 
 #include "rtl/module/guard.h"
 
+/* How many bytes at the start of the text make a control character, of ASCII or in UTF-8. */
+static size_t control_bytes(const char *text)
+{
+    const unsigned char *const bytes = (const unsigned char *)text;
+
+    if (bytes[0] == 0xC2 && bytes[1] >= 0x80 && bytes[1] < 0xA0) {
+        return 2;
+    }
+    return iscntrl(bytes[0]) != 0;
+}
+
+static void blank_controls(char *text)
+{
+    for (; *text; text++) {
+        memset(text, ' ', *text == '\n' ? 0 : control_bytes(text));
+    }
+}
+
 void cli_say(const char *format, ...)
 {
     char *text = NULL;
@@ -20,6 +38,9 @@ void cli_say(const char *format, ...)
     const bool is_formatted = vasprintf(&text, format, arguments) >= 0;
 
     va_end(arguments);
+    if (is_formatted) {
+        blank_controls(text);
+    }
 
     /* In one write, so that the lines of several ranks do not mix. */
     fprintf(stderr, "%s: %s\n", program_invocation_short_name,
@@ -31,31 +52,24 @@ void cli_say(const char *format, ...)
 
 void cli_print_plainly(const char *text)
 {
-    for (; *text; text++) {
-        putchar(iscntrl((unsigned char)*text) ? ' ' : *text);
-    }
-}
+    while (*text) {
+        const size_t controls = control_bytes(text);
 
-static double design_seconds(void)
-{
-    const char *const text = getenv("CCLOSIM_PLUGIN_SECONDS");
-    char *end = NULL;
-
-    if (!text || !*text) {
-        return GUARD_DEFAULT_SECONDS;
+        putchar(controls > 0 ? ' ' : *text);
+        text += controls > 0 ? controls : 1;
     }
-    const double seconds = strtod(text, &end);
-
-    if (*end != '\0' || !(seconds >= 0)) {
-        cli_say("CCLOSIM_PLUGIN_SECONDS must be a number of seconds, not '%s'", text);
-        exit(EXIT_USAGE);
-    }
-    return seconds;
 }
 
 void cli_begin(void)
 {
-    guard_enable(design_seconds());
+    double seconds = 0;
+    struct error error;
+
+    if (!guard_read_seconds(&seconds, &error)) {
+        cli_say("%s", error.text);
+        exit(EXIT_USAGE);
+    }
+    guard_enable(seconds);
     signal(SIGXFSZ, SIG_IGN);
 }
 

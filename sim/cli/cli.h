@@ -10,7 +10,7 @@ enum exit_status {
     EXIT_USAGE = 2,
 };
 
-/* Writes a line to stderr, after the program's name. */
+/* Writes a line to stderr, after the program's name. Control characters become spaces. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);
 
 /* To stdout. A user's words must not steer the terminal. */
@@ -38,6 +38,7 @@ enum exit_status replay_command(int argc, char **argv);
 enum exit_status import_command(int argc, char **argv);
 enum exit_status explain_command(int argc, char **argv);
 enum exit_status verify_command(int argc, char **argv);
+enum exit_status check_command(int argc, char **argv);
 enum exit_status explore_command(int argc, char **argv);
 enum exit_status errata_command(int argc, char **argv);
 

@@ -5,7 +5,7 @@
 #include "core/file.h"
 #include "core/text.h"
 #include "sim/cli/report.h"
-#include "sim/cli/xml.h"
+#include "sim/xml.h"
 #include "traces/describe.h"
 
 static const char *subject_of(const struct run_plan *plan)

@@ -1,6 +1,5 @@
-#include "sim/cli/xml.h"
+#include "sim/xml.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -29,6 +28,17 @@ static size_t decode(const unsigned char *bytes, size_t available, uint32_t *cha
         *character = *character << 6 | (bytes[index] & 0x3FU);
     }
     return *character >= least[length] ? length : 0;
+}
+
+bool xml_is_utf8(const char *text, size_t length)
+{
+    size_t bytes = 1;
+    uint32_t character = 0;
+
+    for (size_t place = 0; place < length && bytes > 0; place += bytes) {
+        bytes = decode((const unsigned char *)text + place, length - place, &character);
+    }
+    return bytes > 0;
 }
 
 static bool is_allowed(uint32_t character)

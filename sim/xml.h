@@ -1,8 +1,11 @@
 /* Anyone's bytes as the text of an XML 1.0 document in UTF-8. */
-#ifndef SIM_CLI_XML_H
-#define SIM_CLI_XML_H
+#ifndef SIM_XML_H
+#define SIM_XML_H
 
+#include <stdbool.h>
 #include <stdio.h>
+
+bool xml_is_utf8(const char *text, size_t length);
 
 /*
  * What XML cannot hold becomes U+FFFD: most control characters, and bytes that are not UTF-8. So do

@@ -1,0 +1,141 @@
+/* The solver's JSON. Its topology and bandwidths do not bear on the result, and are not read. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "sim/algorithm/limits.h"
+#include "sim/algorithm/prove.h"
+#include "sim/algorithm/solver/solution.h"
+
+int compare_addresses(const void *first, const void *second)
+{
+    const uint32_t a = *(const uint32_t *)first;
+    const uint32_t b = *(const uint32_t *)second;
+
+    return compare32(a, b);
+}
+
+int compare_solver_sends(const void *first, const void *second)
+{
+    const struct solver_send *const a = first;
+    const struct solver_send *const b = second;
+    int order = compare32(a->step, b->step);
+
+    order = order ? order : compare32(a->from, b->from);
+    order = order ? order : compare32(a->to, b->to);
+    return order ? order : compare32(a->address, b->address);
+}
+
+static bool is_triple(const struct json_value *list)
+{
+    return list->type == JSON_ARRAY && list->number == 3 && list[1].type == JSON_WHOLE &&
+           list[2].type == JSON_WHOLE && list[3].type == JSON_WHOLE;
+}
+
+static bool read_send(const struct algorithm_source *source, const struct json_value *list,
+                      uint32_t step, struct solution *solution)
+{
+    const uint32_t ranks = solution->algorithm->gpu_count;
+
+    if (!is_triple(list)) {
+        return REFUSE(
+            source, list->line,
+            "a send of step %u is not three whole numbers: [address, source, destination]", step);
+    }
+    const struct solver_send send = {
+        .step = step,
+        .address = list[1].number,
+        .from = list[2].number,
+        .to = list[3].number,
+        .line = list->line,
+    };
+
+    if (send.from >= ranks || send.to >= ranks || send.from == send.to) {
+        return REFUSE(source, list->line,
+                      "the send [%u, %u, %u] of step %u must be between two of the ranks, 0 to %u",
+                      send.address, send.from, send.to, step, ranks - 1);
+    }
+    if (solution->sends.count == MOST_SOLVER_SENDS) {
+        return REFUSE(source, list->line, "there are more than the limit of %s sends",
+                      grouped(MOST_SOLVER_SENDS).text);
+    }
+    return ARRAY_ADD(&solution->sends, send) || REFUSE(source, list->line, "out of memory");
+}
+
+static bool read_steps(const struct json_tree *tree, struct solution *solution)
+{
+    const struct json_value *const steps =
+        json_require(tree, tree->values.items, "steps", JSON_ARRAY);
+    uint32_t number = 0;
+
+    if (!steps) {
+        return false;
+    }
+    FOR_EACH_ELEMENT (step, steps) {
+        const struct json_value *const sends = json_require(tree, step, "sends", JSON_ARRAY);
+
+        if (!sends) {
+            return false;
+        }
+        number++;
+        FOR_EACH_ELEMENT (send, sends) {
+            if (!read_send(tree->source, send, number, solution)) {
+                return false;
+            }
+        }
+    }
+    if (solution->sends.count > 0) {
+        qsort(solution->sends.items, solution->sends.count, sizeof(struct solver_send),
+              compare_solver_sends);
+    }
+    return true;
+}
+
+static bool read_heading(const struct json_tree *tree, struct algorithm *algorithm)
+{
+    const struct json_value *const root = tree->values.items;
+    const struct json_value *const name = json_find(tree, root, "name");
+    const struct json_value *const type = json_find(tree, root, "msccl_type");
+
+    if (type && type->type == JSON_STRING && strcmp(json_text(tree, type), "algorithm") != 0) {
+        return REFUSE(tree->source, type->line, "this is the solver's \"%.40s\", not an algorithm",
+                      json_text(tree, type));
+    }
+    algorithm->is_lowered = true;
+    algorithm->line = root->line;
+    algorithm->settings.most_bytes = USUAL_MOST_BYTES;
+    algorithm->name = strdup(name && name->type == JSON_STRING ? json_text(tree, name) : "");
+    return algorithm->name || REFUSE(tree->source, root->line, "out of memory");
+}
+
+static bool is_found_wrong(const struct algorithm *algorithm)
+{
+    struct proof proof;
+    struct error error;
+    const bool is_wrong =
+        algorithm_prove(algorithm, &proof, &error) && proof.verdict == ALGORITHM_WRONG;
+
+    proof_destroy(&proof);
+    return is_wrong;
+}
+
+/* A wrong one gets a step for each send, so that each finding has the line of its own. */
+static bool lower(const struct algorithm_source *source, const struct solution *solution)
+{
+    return (lower_solution(solution, true) &&
+            (!is_found_wrong(solution->algorithm) || lower_solution(solution, false))) ||
+           REFUSE(source, solution->algorithm->line, "out of memory");
+}
+
+bool source_read_json(const struct algorithm_source *source, struct algorithm *algorithm)
+{
+    struct solution solution = {.algorithm = algorithm};
+    struct json_tree tree;
+    bool ok = json_tree_parse(&tree, source) && read_heading(&tree, algorithm) &&
+              read_solver_collective(&tree, algorithm) && read_steps(&tree, &solution);
+
+    json_tree_destroy(&tree);
+    ok = ok && note_exchanges(source, &solution) && lower(source, &solution);
+    free(solution.sends.items);
+    return ok;
+}
