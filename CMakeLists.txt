@@ -148,6 +148,18 @@ foreach(example allreduce in_process persistent_bsend)
   target_link_libraries(example_${example} PRIVATE cclo)
 endforeach()
 
+# Firmware is built as users build theirs: on its own, and with no sanitizer.
+function(add_firmware target file)
+  add_library(${target} MODULE ${ARGN})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sim/firmware/include)
+  target_compile_options(${target} PRIVATE -fstack-clash-protection -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file}
+    INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/firmware)
+endfunction()
+
+add_firmware(example_firmware chain examples/firmware/chain.c)
+
 if(CCLOSIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -126,6 +126,12 @@ static void add_operands(struct call_words *words, const struct arguments *argum
     }
 }
 
+/* ACCL's firmware hangs in most collectives of no elements, and its own driver never starts one. */
+static bool is_empty_collective(const struct arguments *arguments)
+{
+    return is_data_collective(arguments->operation) && arguments->count == 0;
+}
+
 enum cclo_status arguments_prepare(struct cclo *cclo, struct arguments arguments,
                                    const struct cclo_options *options, struct checked_call *call)
 {
@@ -140,7 +146,7 @@ enum cclo_status arguments_prepare(struct cclo *cclo, struct arguments arguments
         return status;
     }
     struct call_words words = {
-        .operation = arguments.operation,
+        .operation = is_empty_collective(&arguments) ? OP_NOP : arguments.operation,
         .count = arguments.count,
         .comm = (arguments.comm ? arguments.comm : cclo->world)->offset,
         .root = arguments.root,

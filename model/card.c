@@ -117,18 +117,20 @@ struct card *card_create(const struct card_config *config, const struct card_slo
         card_destroy(card);
         return NULL;
     }
+    card->identity = commits[config->revision] << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA |
+                     IDENTITY_REDUCTION | IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS |
+                     config->stack;
+    exchange_write(&card->ports.exchange, REG_IDENTITY, card->identity);
+
     /* The firmware steps before the data plane, so it never sees a write of the same cycle. */
     controllers_init(&card->controllers, &card->ports);
-    card->firmware = config->create_firmware(&card->ports, &config->timing.firmware);
+    card->firmware =
+        config->create_firmware(&card->ports, &config->timing.firmware, config->firmware_options);
     card->ports.dataplane = config->create_dataplane(&card->ports, config->dataplane_options);
     if (!card->firmware || !card->ports.dataplane) {
         card_destroy(card);
         return NULL;
     }
-    card->identity = commits[config->revision] << IDENTITY_COMMIT_SHIFT | IDENTITY_DMA |
-                     IDENTITY_REDUCTION | IDENTITY_COMPRESSION | IDENTITY_KERNEL_STREAMS |
-                     config->stack;
-    exchange_write(&card->ports.exchange, REG_IDENTITY, card->identity);
     return card;
 }
 
@@ -170,9 +172,7 @@ bool card_write_word(struct card *card, uint64_t offset, uint32_t value)
         return false;
     }
     exchange_write(&card->ports.exchange, offset, value);
-    if (card->ports.seeker) {
-        unit_wake(card->ports.seeker, clock_now(&card->ports.clock) + 1);
-    }
+    ports_wake_seeker(&card->ports);
     if (offset == REG_RX_BUFFER_COUNT && value != 0) {
         card->ports.dataplane->start(card->ports.dataplane, trace_latest(card->ports.runtime));
     }

@@ -29,6 +29,7 @@ struct card_config {
 
     const struct alu *alu;
     firmware_factory *create_firmware;
+    const void *firmware_options;
     dataplane_factory *create_dataplane;
     const void *dataplane_options;
 };

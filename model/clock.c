@@ -58,6 +58,18 @@ bool clock_is_idle(const struct clock *clock)
     return next_due(clock) == NEVER;
 }
 
+bool unit_is_alone(const struct unit *unit)
+{
+    const struct clock *const clock = unit->clock;
+
+    for (uint32_t index = 0; index < clock->unit_count; index++) {
+        if ((clock->due[index] != NEVER) != (clock->units[index] == unit)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void clock_tick_at(struct clock *clock, cycle when)
 {
     clock->next_tick = when;

@@ -54,6 +54,9 @@ static inline cycle clock_now(const struct clock *clock)
 /* Whether no unit has a step to come. */
 bool clock_is_idle(const struct clock *clock);
 
+/* Whether this unit has one, and no other. */
+bool unit_is_alone(const struct unit *unit);
+
 void clock_tick_at(struct clock *clock, cycle when);
 
 /* Makes the unit step at `when`, unless it steps sooner; then it must ask again. */

@@ -6,11 +6,16 @@
 #include <stdint.h>
 
 #include "core/registers.h"
+#include "model/clock.h"
 
 struct exchange {
     uint32_t *words;
     uint32_t bytes;
     struct exchange *twin; /* in lockstep, the RTL's copy */
+
+    /* For firmware that polls a word: how often one has changed, and whom the next change wakes. */
+    uint64_t changes;
+    const struct unit *waiting_reader;
 };
 
 static inline bool exchange_contains(const struct exchange *exchange, uint64_t offset,
@@ -28,8 +33,14 @@ static inline uint32_t exchange_read(const struct exchange *exchange, uint64_t o
 
 static inline void exchange_store(struct exchange *exchange, uint64_t offset, uint32_t value)
 {
-    if (offset < exchange->bytes) {
-        exchange->words[offset / 4] = value;
+    if (offset >= exchange->bytes) {
+        return;
+    }
+    exchange->changes += exchange->words[offset / 4] != value;
+    exchange->words[offset / 4] = value;
+    if (exchange->waiting_reader) {
+        unit_wake_waiting(&exchange->waiting_reader,
+                          clock_now(exchange->waiting_reader->clock) + 1);
     }
 }
 

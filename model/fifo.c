@@ -26,11 +26,26 @@ void fifo_clear(struct fifo *fifo)
     fifo->popped = 0;
 }
 
+bool fifo_shows(const struct fifo *fifo, uint32_t position, cycle now)
+{
+    return position < fifo->count &&
+           fifo->ready[(fifo->head + position) & (fifo->depth - 1)] <= now;
+}
+
+bool fifo_has_shown(struct fifo *fifo, uint32_t position, const struct unit *reader, cycle now)
+{
+    if (position >= fifo->count) {
+        fifo->waiting_reader = reader;
+        return false;
+    }
+    return unit_reached(reader, fifo->ready[(fifo->head + position) & (fifo->depth - 1)], now);
+}
+
 uint32_t fifo_shown_count(const struct fifo *fifo, cycle now)
 {
     uint32_t shown = 0;
 
-    while (shown < fifo->count && fifo->ready[(fifo->head + shown) & (fifo->depth - 1)] <= now) {
+    while (fifo_shows(fifo, shown, now)) {
         shown++;
     }
     return shown + (fifo->popped_at == now ? fifo->popped : 0);

@@ -101,6 +101,12 @@ static inline void *fifo_add(struct fifo *fifo, cycle ready)
 /* How many items show, or did before this cycle's pops. It wakes nobody. */
 uint32_t fifo_shown_count(const struct fifo *fifo, cycle now);
 
+/* Whether the item behind `position` others shows. If not, the reader is woken to look again. */
+bool fifo_has_shown(struct fifo *fifo, uint32_t position, const struct unit *reader, cycle now);
+
+/* Whether there is an item behind `position` others, and it shows. It wakes nobody. */
+bool fifo_shows(const struct fifo *fifo, uint32_t position, cycle now);
+
 /* The item behind `position` others, whether or not it shows yet. For explanations and resets. */
 const void *fifo_item(const struct fifo *fifo, uint32_t position);
 

@@ -56,6 +56,26 @@ static inline bool is_in_memory(const struct operand *operand)
     return operand->mode == MODE_IMMEDIATE || operand->mode >= MODE_INCREMENT;
 }
 
+struct address_register {
+    uint64_t start;
+    uint32_t bytes;
+};
+
+/* For an operand that is in memory. */
+static inline void address_register_load(struct address_register *previous,
+                                         const struct operand *operand, uint32_t count,
+                                         uint32_t element_bytes)
+{
+    if (operand->mode == MODE_IMMEDIATE) {
+        previous->start = operand->address;
+    } else if (operand->mode == MODE_INCREMENT) {
+        previous->start += previous->bytes;
+    } else if (operand->mode == MODE_STRIDE) {
+        previous->start += (uint64_t)((int64_t)operand->stride * element_bytes);
+    }
+    previous->bytes = count * element_bytes;
+}
+
 static inline bool is_sent(const struct move *move)
 {
     return move->remote && move->result.mode != MODE_NONE;

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "core/error.h"
+#include "model/dataplane.h"
 
 void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause,
                  const char *format, ...)
@@ -37,6 +38,26 @@ void ports_await_kernel_input(struct ports *ports)
     if (ports->kernel.input.data.last) {
         ports_stay_busy(ports, ports->kernel.input.data.last->stamp);
     }
+}
+
+void ports_end_call(struct ports *ports, struct call_ending ending)
+{
+    exchange_write(&ports->exchange, REG_RETURN_CODE, ending.return_code);
+    exchange_write(&ports->exchange, REG_CYCLES, ending.cycles);
+    FIFO_PUSH(&ports->endings, struct call_ending, clock_now(&ports->clock) + 1) = ending;
+}
+
+void ports_soft_reset(struct ports *ports, event_id call)
+{
+    ports->watcher->resetting(ports->watcher, ports->card, call);
+
+    /* What was sent to a card that was not receiving is meant for the coming program. */
+    if (ports->dataplane->is_started(ports->dataplane) && !ports->network.is_held) {
+        network_port_drop_earlier(&ports->network);
+    }
+    network_port_release(&ports->network);
+    ports->dataplane->reset(ports->dataplane);
+    stream_clear(&ports->kernel.input);
 }
 
 static uint64_t hash_of(const struct payload *burst)

@@ -132,8 +132,22 @@ static inline void ports_stay_busy(const struct ports *ports, cycle until)
     runtime_stay_busy(ports->runtime, until * ports->clock.period);
 }
 
+/* To be called when the host or the firmware has written to exchange memory. */
+static inline void ports_wake_seeker(const struct ports *ports)
+{
+    if (ports->seeker) {
+        unit_wake(ports->seeker, clock_now(&ports->clock) + 1);
+    }
+}
+
 /* Keeps the card busy until all that the kernel has sent is in. */
 void ports_await_kernel_input(struct ports *ports);
+
+/* Gives the host a call's ending, in exchange memory and through its controller. */
+void ports_end_call(struct ports *ports, struct call_ending ending);
+
+/* What the firmware's reset line does to the rest of the card. The monitors look at it first. */
+void ports_soft_reset(struct ports *ports, event_id call);
 
 /* Reports a mistake of the simulated program. The card goes on. */
 void ports_alert(const struct ports *ports, enum monitor monitor, event_id cause,

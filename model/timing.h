@@ -19,6 +19,10 @@ struct firmware_timing {
     uint32_t issue_move;
     uint32_t offer_address;
     uint32_t take_notification;
+
+    /* A step of an MSCCL algorithm may dawdle up to this long, as thread blocks of a GPU do. */
+    uint32_t block_jitter;
+    uint64_t jitter_seed;
 };
 
 struct card_timing {

@@ -6,14 +6,16 @@
 #include <stdint.h>
 
 enum wait_kind {
-    WAIT_MESSAGE, /* an eager message from the peer */
-    WAIT_ADDRESS, /* the peer's address message */
-    WAIT_DONE,    /* the end of the peer's write */
-    WAIT_ROOM,    /* the peer takes no more */
-    WAIT_TURN,    /* another call of this card goes first */
-    WAIT_KERNEL,  /* data on the kernel stream */
-    WAIT_FOREVER, /* a move that can never end */
-    WAIT_BLOCKED, /* the firmware will do nothing more */
+    WAIT_MESSAGE,  /* an eager message from the peer */
+    WAIT_ADDRESS,  /* the peer's address message */
+    WAIT_DONE,     /* the end of the peer's write */
+    WAIT_ROOM,     /* the peer takes no more */
+    WAIT_TURN,     /* another call of this card goes first */
+    WAIT_KERNEL,   /* data on the kernel stream */
+    WAIT_STEP,     /* a step of another thread block */
+    WAIT_FOREVER,  /* a move that can never end */
+    WAIT_BLOCKED,  /* the firmware will do nothing more */
+    WAIT_FIRMWARE, /* a user's firmware is stuck, and no peer is known to be the cause */
 };
 
 struct wait {
@@ -23,7 +25,12 @@ struct wait {
     uint32_t rank;     /* the peer's in the call's communicator; for messages and notifications */
     uint32_t tag;      /* likewise */
     uint32_t sequence; /* for messages */
-    const char *why;   /* for WAIT_FOREVER and WAIT_BLOCKED */
+    const char *why;   /* for WAIT_FOREVER, WAIT_BLOCKED and WAIT_STEP */
+    const char *place; /* in an MSCCL algorithm, or NULL; both texts last only for the visit */
+
+    /* For a user's firmware. */
+    const char *activity; /* follows the words "its firmware", or is NULL */
+    bool is_a_guess;      /* a message of any other rank might do too */
 };
 
 struct wait_visitor {

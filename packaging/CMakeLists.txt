@@ -25,6 +25,16 @@ if(CMAKE_CXX_COMPILER)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cclosim-coyote.pc DESTINATION lib/pkgconfig)
 endif()
 
+# The headers for users' firmware. The build tree has them as an installation does.
+configure_file(library/cclosim-firmware.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/cclosim-firmware.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/cclosim-firmware.pc DESTINATION lib/pkgconfig)
+file(GLOB firmware_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sim/firmware/include/*.h)
+foreach(firmware_header ${firmware_headers})
+  get_filename_component(name ${firmware_header} NAME)
+  configure_file(${firmware_header} ${PROJECT_BINARY_DIR}/include/cclosim/firmware/${name} COPYONLY)
+endforeach()
+install(FILES ${firmware_headers} DESTINATION include/cclosim/firmware)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(ccloConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES library/ccloConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ccloConfigVersion.cmake

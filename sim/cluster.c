@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "core/random.h"
 #include "host/device.h"
+#include "sim/algorithm/loaded.h"
 #include "sim/engines.h"
 #include "sim/kernel/kernels.h"
 #include "sim/monitor/monitors.h"
@@ -60,12 +62,22 @@ static uint32_t slowness_of(const struct fault_config *faults, uint32_t rank)
 static struct card_config card_config_of(const struct cluster_config *config, uint32_t rank)
 {
     const struct engine_setup *const setup = engines_setup(config->engines, rank);
+    const struct loaded_options *const firmware =
+        firmwares_of(engines_firmwares(config->engines), rank);
     struct card_config card = config->card;
 
     slow_card(&card.timing, slowness_of(&config->fabric.faults, rank));
+    if (config->algorithm) {
+        card.firmware_options = config->algorithm->mapping;
+        card.timing.firmware.jitter_seed = random_at(config->fabric.seed, rank);
+    }
     if (setup->kind != ENGINE_MODEL) {
         card.create_dataplane = engine_create;
         card.dataplane_options = setup;
+    }
+    if (firmware) {
+        card.create_firmware = loaded_firmware_create;
+        card.firmware_options = firmware;
     }
     return card;
 }

@@ -9,12 +9,20 @@
 #include "net/fabric.h"
 
 struct engines;
+struct loaded_algorithm;
 
 struct cluster_config {
     uint32_t ranks;
     struct card_config card;
     struct fabric_config fabric;
     const struct engines *engines; /* NULL for the model alone; they must outlive the cluster */
+    const struct loaded_algorithm *algorithm; /* or NULL; likewise */
+};
+
+/* Of the collective that the cluster's algorithm is for. */
+struct algorithm_calls {
+    uint64_t served;
+    uint64_t unfit; /* for their ranks, root or count */
 };
 
 struct kernels;
@@ -28,6 +36,7 @@ struct cluster {
     struct monitors *monitors;
     struct kernels *kernels; /* NULL if no rank has one */
     XXH3_state_t *digest;    /* of what the hosts have read, and of when their calls ended */
+    struct algorithm_calls algorithm_calls;
     uint32_t ranks;
     struct card *cards[];
 };
@@ -38,8 +47,8 @@ struct cluster_config cluster_default_config(uint32_t ranks);
 void cluster_fit_world(struct cluster_config *config);
 
 /*
- * Returns NULL when out of memory. The observer must outlive the cluster. If RTL cannot start, the
- * cluster comes with its runtime halted.
+ * Returns NULL when out of memory. The observer must outlive the cluster. If RTL or firmware cannot
+ * start, the cluster comes with its runtime halted.
  */
 struct cluster *cluster_create(const struct cluster_config *config, struct card_observer *observer);
 void cluster_destroy(struct cluster *cluster);

@@ -29,6 +29,7 @@ struct engines {
     ARRAY_OF(struct plugin) plugins;
     struct module *builtin_rtl; /* each is loaded when a rank needs it */
     struct module *builtin_systemc;
+    struct firmwares *firmwares;
     struct wave *wave;
     uint32_t ranks;
     struct rank_engine each[];
@@ -136,6 +137,32 @@ static bool add_plugin(struct engines *engines, const char *text, struct error *
     return ok;
 }
 
+static bool add_firmware(struct engines *engines, const char *text, struct error *error)
+{
+    const size_t length = strlen(BUILT_IN_FIRMWARE);
+    char *const path = strdup(text);
+    struct rank_choice chosen;
+    struct error cause;
+
+    if (!path) {
+        return FAIL(error, "out of memory");
+    }
+    const bool is_built_in = strncmp(text, BUILT_IN_FIRMWARE ":", length + 1) == 0;
+    const char *const ranks = is_built_in ? text + length + 1 : split_off_ranks(path);
+    const bool ok = parse_ranks(ranks, engines->ranks, &chosen, &cause)
+                        ? firmwares_choose(engines->firmwares,
+                                           is_built_in ? BUILT_IN_FIRMWARE : path, &chosen, error)
+                        : FAIL(error, "--firmware %s: %s", text, cause.text);
+
+    free(path);
+    return ok;
+}
+
+static cycle patience_of(const struct engine_choices *choices)
+{
+    return choices->patience > 0 ? choices->patience : ENGINE_DEFAULT_PATIENCE;
+}
+
 static const struct module *builtin_for(struct engines *engines, enum engine_kind kind,
                                         struct error *error)
 {
@@ -156,7 +183,7 @@ static bool complete_setup(struct engines *engines, const struct engine_choices 
     setup->dataplane = own->plugins[MODULE_DATAPLANE];
     setup->reducer = own->plugins[MODULE_REDUCER];
     setup->reduced_beats = &own->reduced_beats;
-    setup->patience = choices->patience > 0 ? choices->patience : ENGINE_DEFAULT_PATIENCE;
+    setup->patience = patience_of(choices);
     if (setup->kind == ENGINE_MODEL) {
         return true;
     }
@@ -223,8 +250,13 @@ static bool open_wave(struct engines *engines, const struct engine_choices *choi
 static bool apply_choices(struct engines *engines, const struct engine_choices *choices,
                           struct error *error)
 {
-    bool ok = true;
+    engines->firmwares = firmwares_create(
+        engines->ranks, (struct firmware_manner){patience_of(choices), choices->no_interlock});
+    bool ok = engines->firmwares || FAIL(error, "out of memory");
 
+    for (const char *const *text = choices->firmwares; ok && text && *text; text++) {
+        ok = add_firmware(engines, *text, error);
+    }
     for (const char *const *text = choices->engines; ok && text && *text; text++) {
         ok = choose_engine(engines, *text, error);
     }
@@ -267,6 +299,7 @@ bool engines_close(struct engines *engines, struct error *error)
         free(engines->plugins.items[index].path);
     }
     free(engines->plugins.items);
+    firmwares_destroy(engines->firmwares);
     module_unload(engines->builtin_rtl);
     module_unload(engines->builtin_systemc);
     free(engines);
@@ -282,6 +315,17 @@ const struct engine_setup *engines_setup(const struct engines *engines, uint32_t
 
     assert(!engines || rank < engines->ranks);
     return engines ? &engines->each[rank].setup : &model;
+}
+
+bool engines_are_models(const struct engines *engines)
+{
+    return !engines ||
+           (engines->plugins.count == 0 && !engines->builtin_rtl && !engines->builtin_systemc);
+}
+
+const struct firmwares *engines_firmwares(const struct engines *engines)
+{
+    return engines ? engines->firmwares : NULL;
 }
 
 const struct module *engines_plugin(const struct engines *engines, uint32_t rank,
@@ -327,5 +371,6 @@ bool engines_spare_plugins(const struct engines *engines, const char *path, stru
             return FAIL(error, "%s is a plug-in, and would be written over", path);
         }
     }
-    return true;
+    return !path || !firmwares_have_file(engines_firmwares(engines), path) ||
+           FAIL(error, "%s is firmware, and would be written over", path);
 }

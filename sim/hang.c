@@ -98,6 +98,18 @@ static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
         fprintf(out, "its firmware, which is blocked until it is reprogrammed:\n    %s\n",
                 wait->why);
         break;
+    case WAIT_STEP:
+        fprintf(out, "%s\n", wait->why);
+        break;
+    case WAIT_FIRMWARE:
+        fprintf(out, "its firmware, which %s\n", wait->activity);
+        break;
+    }
+    if (wait->activity && wait->kind != WAIT_FIRMWARE) {
+        fprintf(out, "    its firmware %s\n", wait->activity);
+    }
+    if (wait->place) {
+        fprintf(out, "    in %s\n", wait->place);
     }
 }
 
@@ -330,6 +342,16 @@ static bool can_act(const struct hope_finder *finder, uint32_t rank)
     return rank < finder->cluster->ranks && !finder->gone[rank] && !finder->stuck[rank];
 }
 
+static bool any_can_act(const struct hope_finder *finder)
+{
+    for (uint32_t rank = 0; rank < finder->cluster->ranks; rank++) {
+        if (can_act(finder, rank)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* An outside kernel may only be slow. Loopback or a plug-in sends nothing until some rank acts. */
 static bool stream_may_fill(const struct hope_finder *finder)
 {
@@ -337,12 +359,7 @@ static bool stream_may_fill(const struct hope_finder *finder)
         !kernels_has(finder->cluster->kernels, finder->rank)) {
         return !finder->gone[finder->rank];
     }
-    for (uint32_t rank = 0; rank < finder->cluster->ranks; rank++) {
-        if (can_act(finder, rank)) {
-            return true;
-        }
-    }
-    return false;
+    return any_can_act(finder);
 }
 
 static void look_for_hope(struct wait_visitor *visitor, const struct wait *wait)
@@ -353,6 +370,7 @@ static void look_for_hope(struct wait_visitor *visitor, const struct wait *wait)
         return;
     }
     finder->has_hope |= awaits_peer(wait) && can_act(finder, wait->card);
+    finder->has_hope |= wait->is_a_guess && !finder->has_hope && any_can_act(finder);
     finder->has_hope |= wait->kind == WAIT_KERNEL && stream_may_fill(finder);
 }
 

@@ -99,38 +99,38 @@ bool parse_ranks(const char *text, uint32_t ranks, struct rank_choice *set, stru
     return true;
 }
 
-/* Each span comes after a comma. */
-static struct error list_spans(const struct rank_choice *set, uint32_t ranks)
+void write_ranks(const struct rank_choice *set, uint32_t ranks, FILE *out)
 {
-    struct error list = {""};
+    const char *separator = "";
 
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        const bool is_first = rank == 0 || !set->has[rank - 1];
-        const bool is_last = rank + 1 == ranks || !set->has[rank + 1];
-
-        if (set->has[rank] && (is_first || is_last)) {
-            const size_t length = strlen(list.text);
-
-            snprintf(list.text + length, sizeof list.text - length, "%c%u", is_first ? ',' : '-',
-                     rank);
+        if (set->has[rank] && (rank == 0 || !set->has[rank - 1])) {
+            fprintf(out, "%s%u", separator, rank);
+            separator = ",";
+        } else if (set->has[rank] && (rank + 1 == ranks || !set->has[rank + 1])) {
+            fprintf(out, "-%u", rank);
         }
     }
-    return list;
 }
 
 struct error describe_ranks(const struct rank_choice *set, uint32_t ranks)
 {
-    const struct error list = list_spans(set, ranks);
+    struct error list = {""};
+    FILE *const out = fmemopen(list.text, sizeof list.text - 1, "w");
     struct error description = {"all ranks"};
     uint32_t count = 0;
 
     for (uint32_t rank = 0; rank < ranks; rank++) {
         count += set->has[rank];
     }
-    if (count == 0 || strlen(list.text) > LONGEST_LIST) {
+    if (out) {
+        write_ranks(set, ranks, out);
+        fclose(out);
+    }
+    if (!list.text[0] || strlen(list.text) >= LONGEST_LIST) {
         error_set(&description, "%u ranks", count);
     } else if (count < ranks) {
-        error_set(&description, "rank%s %s", plural(count), list.text + 1);
+        error_set(&description, "rank%s %s", plural(count), list.text);
     }
     return description;
 }

@@ -2,6 +2,8 @@
 #ifndef SIM_RANGES_H
 #define SIM_RANGES_H
 
+#include <stdio.h>
+
 #include "core/error.h"
 #include "core/registers.h"
 #include "core/time.h"
@@ -18,6 +20,9 @@ struct rank_choice {
 
 /* Reads a list such as 0,2,5-7, of a cluster that has `ranks`. NULL stands for all. */
 bool parse_ranks(const char *text, uint32_t ranks, struct rank_choice *set, struct error *error);
+
+/* As parse_ranks reads them, however many there are. */
+void write_ranks(const struct rank_choice *set, uint32_t ranks, FILE *out);
 
 /* "rank 5", "ranks 0,2,5-7" or "all ranks". */
 struct error describe_ranks(const struct rank_choice *set, uint32_t ranks);

@@ -1,6 +1,10 @@
 #include "sim/recording.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "sim/algorithm/loaded.h"
+#include "traces/format.h"
 
 struct trace_writer *recording_start(struct cluster *cluster, const char *path,
                                      enum recorded_hosts hosts, struct error *error)
@@ -10,6 +14,12 @@ struct trace_writer *recording_start(struct cluster *cluster, const char *path,
 
     if (!settings) {
         error_set(error, "out of memory");
+        return NULL;
+    }
+    if (config->algorithm && strlen(settings) > TRACE_MAX_SETTINGS_BYTES) {
+        error_set(error, "%s is too large for a trace, which holds 800 KiB of it, compressed",
+                  config->algorithm->path);
+        free(settings);
         return NULL;
     }
     const struct trace_header header = {

@@ -56,7 +56,7 @@ char *settings_write(const struct cluster_config *config, enum recorded_hosts ho
 bool settings_read(const struct trace_header *header, struct cluster_config *config,
                    enum recorded_hosts *hosts, struct error *error);
 
-/* Frees the graph that settings_read has made, if any. Copies of the configuration share it. */
+/* Frees the graph and the algorithm that settings_read has made. Copies of `config` share them. */
 void settings_release(struct cluster_config *config);
 
 #endif

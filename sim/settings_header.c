@@ -1,20 +1,37 @@
-/* The settings in a trace's header: a line for each, for the graph, and for each scripted fault. */
+/* The settings in a trace's header: a line for each, the graph, each scripted fault and the
+ * algorithm. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "net/fault_text.h"
 #include "net/graph.h"
+#include "sim/algorithm/loaded.h"
+#include "sim/engines.h"
+#include "sim/firmware/record.h"
 #include "sim/settings_table.h"
 
-#define GRAPH_PREFIX "graph="
-#define FAULT_PREFIX "fault_" /* and a number, so that `diff` can tell the lines apart */
+#define ALGORITHM_NAME_PREFIX "algorithm=" /* only for people */
+#define GRAPH_PREFIX          "graph="
+#define FAULT_PREFIX          "fault_" /* and a number, so that `diff` can tell the lines apart */
 
 enum {
     MOST_EXCHANGE_BYTES = 64 << 20
 };
 
-static void write_lines(const struct setting_values *values, FILE *out)
+static bool write_algorithm(const struct loaded_algorithm *loaded, FILE *out)
+{
+    const char *const name = loaded->algorithm->name;
+    struct description harmless = {""};
+
+    line_add_text(&harmless, (const uint8_t *)name, strlen(name));
+    fprintf(out, ALGORITHM_NAME_PREFIX "%.100s (%s)\n" ALGORITHM_FILE_PREFIX, harmless.text,
+            hex_digest(XXH64(loaded->text.bytes, loaded->text.length, 0)).text);
+    return algorithm_pack(loaded, out) && fputc('\n', out) != EOF;
+}
+
+static bool write_lines(const struct setting_values *values, FILE *out)
 {
     const struct fabric_config *const fabric = &values->cluster.fabric;
 
@@ -30,6 +47,7 @@ static void write_lines(const struct setting_values *values, FILE *out)
         graph_write(fabric->topology.graph, out);
         fputc('\n', out);
     }
+    return !values->cluster.algorithm || write_algorithm(values->cluster.algorithm, out);
 }
 
 char *settings_write(const struct cluster_config *config, enum recorded_hosts hosts)
@@ -43,8 +61,10 @@ char *settings_write(const struct cluster_config *config, enum recorded_hosts ho
         return NULL;
     }
     settings_use_topology(&values.cluster.fabric.topology, config->fabric.topology.kind);
-    write_lines(&values, out);
-    if (fclose(out) != 0) {
+    const bool ok = write_lines(&values, out);
+
+    firmware_record_write(engines_firmwares(config->engines), config->ranks, out);
+    if (fclose(out) != 0 || !ok) {
         free(text);
         return NULL;
     }
@@ -61,15 +81,23 @@ static bool read_line(const char *line, struct setting_values *values, struct er
     struct fabric_config *const fabric = &values->cluster.fabric;
     const char *const equals = strchr(line, '=');
 
+    if (starts_with(line, ALGORITHM_NAME_PREFIX)) {
+        return true;
+    }
+    if (equals && is_packed_setting(line)) {
+        algorithm_unload((struct loaded_algorithm *)values->cluster.algorithm);
+        values->cluster.algorithm = algorithm_unpack(equals + 1, error);
+        return values->cluster.algorithm != NULL;
+    }
     if (equals && starts_with(line, GRAPH_PREFIX)) {
-        settings_release(&values->cluster);
+        free((void *)fabric->topology.graph);
         fabric->topology.graph = graph_parse(equals + 1, error);
         return fabric->topology.graph != NULL;
     }
     if (equals && starts_with(line, FAULT_PREFIX)) {
         return fault_script_add(&fabric->faults, equals + 1, error);
     }
-    return setting_assign(line, true, values, error);
+    return starts_with(line, FIRMWARE_PREFIX) || setting_assign(line, true, values, error);
 }
 
 static bool read_lines(const char *text, struct setting_values *values, struct error *error)
@@ -138,4 +166,6 @@ void settings_release(struct cluster_config *config)
 {
     free((void *)config->fabric.topology.graph);
     config->fabric.topology.graph = NULL;
+    algorithm_unload((struct loaded_algorithm *)config->algorithm);
+    config->algorithm = NULL;
 }

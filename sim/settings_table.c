@@ -41,6 +41,7 @@ const struct setting setting_table[] = {
     {TIMING("issue_move_cycles", firmware.issue_move), .most = MOST_CYCLES},
     {TIMING("offer_address_cycles", firmware.offer_address), .most = MOST_CYCLES},
     {TIMING("take_notification_cycles", firmware.take_notification), .most = MOST_CYCLES},
+    {TIMING("block_jitter_cycles", firmware.block_jitter), .most = MOST_CYCLES},
     {FABRIC("mtu_bytes", nic.mtu), .least = 256, .most = 4096, .is_power_of_two = true},
     {FABRIC("window_packets", nic.window), .least = 1, .most = 4096},
     {FABRIC("send_queue_bytes", nic.send_bytes), .least = BURST_BYTES, .most = 16 * MIB},

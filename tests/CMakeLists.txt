@@ -1,5 +1,8 @@
 add_executable(cclosim_bench bench/bench.c)
 target_link_libraries(cclosim_bench PRIVATE sim)
+# Optimised as a whole it is slow to link, so then only scripts/bench builds it.
+set_target_properties(cclosim_bench PROPERTIES EXCLUDE_FROM_ALL $<CONFIG:Release>)
+
 add_executable(cclosim_trace_bench bench/trace_bench.c bench/commands.c)
 target_link_libraries(cclosim_trace_bench PRIVATE traces)
 add_executable(cclosim_exec_bench bench/exec_bench.c bench/commands.c)
@@ -33,6 +36,7 @@ set_source_files_properties(support/plugins.c PROPERTIES
 
 add_subdirectory(rtl)
 add_subdirectory(host)
+add_subdirectory(sim/firmware)
 
 # Each tests/LAYER/test_NAME.c is a program, and the test LAYER/NAME.
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
@@ -45,6 +49,8 @@ foreach(source ${tests})
   add_dependencies(${program} cclosim cclo_emu)
   if(name MATCHES "^host/")
     add_dependencies(${program} host_programs)
+  elseif(name MATCHES "^sim/firmware")
+    add_dependencies(${program} test_firmware)
   endif()
   add_test(NAME ${name} COMMAND ${program})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)

@@ -333,6 +333,9 @@ static void compare_settings(const struct comparison *comparison, const char *li
     for (size_t count = 0; *line && count < MOST_SETTINGS; count++, line = next_line(line)) {
         struct description name = {""};
 
+        if (is_packed_setting(line)) {
+            continue;
+        }
         line_add(&name, "%.*s", (int)strcspn(line, "=\n"), line);
         compare_texts(comparison->diff, &comparison->diff->settings, NO_RANK, "setting", name.text,
                       setting_of(&comparison->scans[0], name.text).text,

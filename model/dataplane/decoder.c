@@ -7,19 +7,10 @@
 static void load_register(struct address_register *previous, const struct operand *operand,
                           const struct arithmetic *arithmetic, uint32_t count)
 {
-    const uint32_t bytes = element_bytes(arithmetic, operand->compressed);
-
-    if (!is_in_memory(operand)) {
-        return;
+    if (is_in_memory(operand)) {
+        address_register_load(previous, operand, count,
+                              element_bytes(arithmetic, operand->compressed));
     }
-    if (operand->mode == MODE_IMMEDIATE) {
-        previous->start = operand->address;
-    } else if (operand->mode == MODE_INCREMENT) {
-        previous->start += previous->bytes;
-    } else if (operand->mode == MODE_STRIDE) {
-        previous->start += (uint64_t)((int64_t)operand->stride * bytes);
-    }
-    previous->bytes = count * bytes;
 }
 
 /* Starts an operand on its way, and returns where the lane will find it. */

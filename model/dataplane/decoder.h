@@ -25,11 +25,6 @@ struct pipeline {
     struct retirer retirer;
 };
 
-struct address_register {
-    uint64_t start;
-    uint32_t bytes;
-};
-
 enum decoder_state {
     DECODER_IDLE,
     DECODER_DECODING,

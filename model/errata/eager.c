@@ -1,10 +1,14 @@
-/* The faults of eager calls, which all come from how the data is cut into messages. */
+/* The faults of eager calls, which nearly all come from how the data is cut into messages. */
 #include "model/errata/facts.h"
 #include "model/errata/predicates.h"
 #include "model/stream.h"
 
 enum {
     MOST_BUFFERS_OF_A_MOVE = 64,
+
+    /* 16 in the queue of moves, one in the decoder, 16 under way, and 32 statuses. */
+    MOST_UNREAD_MOVES = 65,
+    UNREAD_MOVES_WITHOUT_BUFFERS = 50, /* 15 of those under way would each hold some */
 };
 
 /* A send to a stream passes no rx buffer, and no recv waits for it. */
@@ -135,6 +139,21 @@ bool meets_ragged_segment(const struct call_facts *facts)
     }
     return facts->operation == OP_REDUCE && facts->count > piece_count(facts) &&
            wire_bytes_of(facts, piece_count(facts)) % BEAT_BYTES != 0;
+}
+
+/*
+ * The root issues a move for each rank before it reads a status, and a gather's root one more. A
+ * receive keeps its rx buffers while its status has no room, so few buffers let fewer get that far.
+ */
+bool meets_moves_outrun_statuses(const struct call_facts *facts)
+{
+    if (!is_eager_of(facts, OP_GATHER)) {
+        return is_eager_of(facts, OP_SCATTER) && facts->ranks > MOST_UNREAD_MOVES;
+    }
+    const uint64_t receives =
+        min32(facts->rx_buffers, MOST_BUFFERS_OF_A_MOVE) / max64(messages_of_one_receive(facts), 1);
+
+    return facts->ranks >= min64(UNREAD_MOVES_WITHOUT_BUFFERS + receives, MOST_UNREAD_MOVES);
 }
 
 static uint32_t rank_before(const struct call_facts *facts, uint32_t rank, uint32_t steps)

@@ -25,6 +25,7 @@ enum erratum {
     EAGER_OVERRUNS_RX_BUFFER,
     RECEIVE_NEEDS_TOO_MANY_BUFFERS,
     RAGGED_SEGMENT,
+    MOVES_OUTRUN_STATUSES,
     TREE_BCAST_SWAPS_HOST_FLAGS,
     WRITE_KEEPS_HOST_FLAG,
     ALLGATHER_KEEPS_SOURCE_FLAG,
@@ -129,6 +130,14 @@ errata_set errata_enactable(enum revision revision);
 static inline errata_set errata_of_driver(void)
 {
     return erratum_bit(CONFIG_COUNT_NOT_WRITTEN) | erratum_bit(RETURN_CODE_IGNORED);
+}
+
+/* Those that are enacted in the built-in firmware, and so not in a user's. */
+static inline errata_set errata_of_firmware(void)
+{
+    return erratum_bit(EAGER_OVERRUNS_RX_BUFFER) | erratum_bit(NOTIFICATION_QUEUE_OVERFLOW) |
+           erratum_bit(SOFT_RESET_KEEPS_PENDING_COUNT) |
+           erratum_bit(FLAT_REDUCE_WRITES_HOST_SPARE) | erratum_bit(HOST_FLAGS_BECOME_STREAM_FLAGS);
 }
 
 /* Finds the erratum of one name. An error gives the nearest valid name. */

@@ -12,6 +12,7 @@ bool meets_allreduce_empty_tail(const struct call_facts *facts);
 bool meets_eager_overruns_rx_buffer(const struct call_facts *facts);
 bool meets_receive_needs_too_many_buffers(const struct call_facts *facts);
 bool meets_ragged_segment(const struct call_facts *facts);
+bool meets_moves_outrun_statuses(const struct call_facts *facts);
 bool meets_early_messages_fill_rx_buffers(const struct call_facts *facts);
 
 /* rendezvous.c */

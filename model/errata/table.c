@@ -108,6 +108,19 @@ const struct erratum_entry errata[ERRATUM_COUNT] = {
         .cause = "the data plane cuts and joins messages only in whole beats of 64 bytes",
         .way_round = "make the largest segment and the rx buffer size multiples of 128 bytes",
     },
+    [MOVES_OUTRUN_STATUSES] = {
+        .name = "moves-outrun-statuses",
+        .is_in = {[REVISION_MAIN] = true, [REVISION_A0BA7EA] = true},
+        .applies = meets_moves_outrun_statuses,
+        .condition = "an eager scatter on more than 65 ranks, or an eager gather on more than 64, "
+                     "or on at least 50 plus the blocks that fit the rx buffers; a card may hold "
+                     "the moves of a few more",
+        .outcome = "hang",
+        .cause = "the root issues a move for each rank before it reads any status, and the queues "
+                 "of both fill up",
+        .way_round = "use at most 50 ranks, or lower the eager limit so that the call goes by "
+                     "rendezvous",
+    },
     [TREE_BCAST_SWAPS_HOST_FLAGS] = {
         .name = "tree-bcast-swaps-host-flags",
         .is_in = {[REVISION_MAIN] = true, [REVISION_A0BA7EA] = true},

@@ -182,6 +182,14 @@ static void decode_buffers(struct call *call)
     }
 }
 
+static bool has_own_algorithm(const struct call *call)
+{
+    const struct mapping *const mapping = call->processor->execution.mapping;
+
+    return mapping && algorithm_serves(mapping->algorithm, call->words.operation, call->size,
+                                       call->root, call->count);
+}
+
 void call_run(struct call *call)
 {
     const uint32_t operation = call->words.operation;
@@ -206,6 +214,6 @@ void call_run(struct call *call)
         operations[operation](call);
     } else if (call->count > 0 && decode_arithmetic(call)) {
         decode_buffers(call);
-        operations[operation](call);
+        (has_own_algorithm(call) ? run_algorithm : operations[operation])(call);
     }
 }

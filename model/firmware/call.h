@@ -31,6 +31,7 @@ struct endpoint {
     uint32_t rank;
     uint32_t stream;
     uint32_t offered; /* the most elements that one write may have */
+    uint32_t tag;     /* of such a write */
     uint64_t address;
 };
 

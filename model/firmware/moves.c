@@ -31,9 +31,8 @@ static struct extent extent_of(const struct endpoint *endpoint, uint32_t count)
 
 static bool overlap(const struct extent *a, const struct extent *b)
 {
-    return a->bytes > 0 && b->bytes > 0 && a->start.host == b->start.host &&
-           (a->start.address - b->start.address < b->bytes ||
-            b->start.address - a->start.address < a->bytes);
+    return a->start.host == b->start.host &&
+           bytes_overlap(a->start.address, a->bytes, b->start.address, b->bytes);
 }
 
 /* Whether `later` has to wait until `earlier` has ended. */
@@ -107,15 +106,21 @@ static struct operand operand_of(const struct endpoint *endpoint, enum operand_m
     return operand;
 }
 
+static uint32_t target_tag(const struct call *call, const struct endpoint *to)
+{
+    if (to->kind == END_STREAM || to->kind == END_PEER_STREAM) {
+        return to->stream;
+    }
+    return to->kind == END_PEER_MEMORY ? to->tag : call->tag;
+}
+
 static struct move move_of(const struct call *call, const struct endpoint *op0,
                            const struct endpoint *op1, const struct endpoint *to, uint32_t count)
 {
-    const struct operand result = operand_of(to, MODE_IMMEDIATE);
-
     return (struct move){
         .op0 = operand_of(op0, MODE_RECEIVE),
         .op1 = operand_of(op1, MODE_RECEIVE),
-        .result = result,
+        .result = operand_of(to, MODE_IMMEDIATE),
         .count = count,
         .function = call->words.function,
         .arith = call->words.arith,
@@ -125,7 +130,7 @@ static struct move move_of(const struct call *call, const struct endpoint *op0,
         .remote = to->kind != END_MEMORY && to->kind != END_STREAM,
         .rendezvous = to->kind == END_PEER_MEMORY,
         .target_rank = to->rank,
-        .target_tag = result.mode == MODE_STREAM ? to->stream : call->tag,
+        .target_tag = target_tag(call, to),
         .cause = call->event,
     };
 }
@@ -164,6 +169,7 @@ static void issue(struct call *call, const struct endpoint *op0, const struct en
     }
     processor_spend(call, processor->timing.issue_move);
     *move_at(processor, processor->move_count++) = issued;
+    processor->issued_moves++;
     FIFO_PUSH(&call->ports->moves, struct move, processor->now + 1) = move;
     ports_stay_busy(call->ports, processor->now + 1);
 }

@@ -17,6 +17,9 @@ void run_reduce_scatter(struct call *call);
 void run_barrier(struct call *call);
 void run_alltoall(struct call *call);
 
+/* In place of any of the collectives, for a call that the card's MSCCL algorithm serves. */
+void run_algorithm(struct call *call);
+
 /* The forms that other collectives are built from. They use the call's root. */
 
 /* Unless `in_chunks` of an rx buffer's size, each move is as long as is safe. */

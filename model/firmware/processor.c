@@ -49,9 +49,7 @@ static void end_call(struct processor *processor, struct call *call, uint32_t re
     };
     uint32_t kept = 0;
 
-    exchange_write(&ports->exchange, REG_RETURN_CODE, ending.return_code);
-    exchange_write(&ports->exchange, REG_CYCLES, ending.cycles);
-    FIFO_PUSH(&ports->endings, struct call_ending, now + 1) = ending;
+    ports_end_call(ports, ending);
     for (uint32_t age = 0; age < processor->call_count; age++) {
         if (processor->by_age[age] != call) {
             processor->by_age[kept++] = processor->by_age[age];
@@ -87,17 +85,10 @@ void processor_soft_reset(struct call *call)
 
     pending_poll(processor);
     pending_reset(processor);
-    ports->watcher->resetting(ports->watcher, ports->card, call->event);
+    ports_soft_reset(ports, call->event);
     while (processor->by_age[0] != call) {
         end_call(processor, processor->by_age[0], RETURN_NOT_READY);
     }
-    /* What was sent to a card that was not receiving is meant for the coming program. */
-    if (ports->dataplane->is_started(ports->dataplane) && !ports->network.is_held) {
-        network_port_drop_earlier(&ports->network);
-    }
-    network_port_release(&ports->network);
-    ports->dataplane->reset(ports->dataplane);
-    stream_clear(&ports->kernel.input);
     forget_traffic(processor);
     exchange_write(&ports->exchange, REG_CONFIGURED, 0);
     processor_trace_limits(call, TRACE_RESET);
@@ -157,6 +148,9 @@ static bool is_ready(const struct processor *processor, uint32_t age)
     if (call->state == CALL_NEW) {
         return call->words.operation == OP_CONFIG || call->words.operation == OP_NOP ||
                !follows_collective(processor, age);
+    }
+    if (call->expectation.kind == WAIT_STEP) {
+        return blocks_can_go_on(&processor->execution);
     }
     if (awaits_notification(call)) {
         return rendezvous_awaited(call) != NULL;
@@ -264,6 +258,10 @@ static void visit_parked(const struct call *call, struct wait_visitor *visitor)
 {
     const struct expectation *const expectation = &call->expectation;
 
+    if (expectation->kind == WAIT_STEP) {
+        blocks_visit_waits(&call->processor->execution, visitor);
+        return;
+    }
     for (uint32_t rank = 0; rank < call->size; rank++) {
         if (expectation->ranks ? rank_set_has(expectation->ranks, rank)
                                : rank == expectation->rank) {
@@ -323,16 +321,8 @@ static bool find_held(const struct firmware *firmware, uint32_t position, struct
     const struct notification *const notification =
         position < offers ? &processor->offers.items[position]
                           : &processor->dones.items[position - offers];
-    const struct header *const header = &notification->header;
 
-    *held = (struct held){
-        .kind = position < offers ? WAIT_ADDRESS : WAIT_DONE,
-        .is_pending = pending_has(processor, notification),
-        .card = header->session,
-        .rank = header->source,
-        .tag = header->tag,
-        .count = header->count,
-    };
+    *held = held_notification(&notification->header, pending_has(processor, notification));
     return true;
 }
 
@@ -343,12 +333,14 @@ static void destroy(struct firmware *firmware)
     for (uint32_t index = 0; index < CONTROLLER_COUNT; index++) {
         coroutine_destroy(&processor->calls[index].coroutine);
     }
+    execution_release(&processor->execution);
     free(processor->offers.items);
     free(processor->dones.items);
     free(processor);
 }
 
-struct firmware *builtin_firmware_create(struct ports *ports, const struct firmware_timing *timing)
+struct firmware *builtin_firmware_create(struct ports *ports, const struct firmware_timing *timing,
+                                         const void *options)
 {
     struct processor *const processor = calloc(1, sizeof *processor);
 
@@ -364,6 +356,7 @@ struct firmware *builtin_firmware_create(struct ports *ports, const struct firmw
     };
     processor->ports = ports;
     processor->timing = *timing;
+    processor->execution.mapping = options;
     clock_add(&ports->clock, &processor->unit, step);
     restart(&processor->interface);
     return &processor->interface;

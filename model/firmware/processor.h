@@ -10,6 +10,7 @@
 #define MODEL_FIRMWARE_PROCESSOR_H
 
 #include "model/firmware.h"
+#include "model/firmware/algorithm/execution.h"
 #include "model/firmware/call.h"
 
 enum {
@@ -76,11 +77,13 @@ struct processor {
     struct issued_move moves[MOVES_IN_FLIGHT];
     uint32_t oldest_move;
     uint32_t move_count;
+    uint64_t issued_moves; /* ever */
 
     struct inbox offers;
     struct inbox dones;
     struct pending_queue pending;
     struct unused_numbers unused_numbers;
+    struct execution execution; /* its mapping is NULL if the card has no MSCCL algorithm */
 };
 
 /* From within a call: */
@@ -95,9 +98,17 @@ void moves_collect_statuses(struct processor *processor);
 void moves_await_all(struct call *call);
 void moves_await_before_offer(struct call *call, struct endpoint memory, uint32_t count);
 
+/* Whether the first so many moves ever issued have ended. */
+static inline bool moves_have_ended(const struct processor *processor, uint64_t count)
+{
+    return processor->issued_moves - processor->move_count >= count;
+}
+
 /* rendezvous.c */
 void rendezvous_collect_notifications(struct processor *processor);
 const struct notification *rendezvous_awaited(const struct call *call); /* NULL if yet to come */
+struct header rendezvous_take(struct call *call, const struct notification *notification);
+struct endpoint offered_memory(const struct call *call, struct header offer);
 
 /* pending.c */
 void pending_poll(struct processor *processor);

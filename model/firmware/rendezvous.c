@@ -24,16 +24,19 @@ static bool inbox_add(struct inbox *inbox, const struct notification *notificati
     return true;
 }
 
+static struct inbox *inbox_for(struct processor *processor, const struct notification *notification)
+{
+    return notification->header.type == MESSAGE_ADDRESS ? &processor->offers : &processor->dones;
+}
+
 void rendezvous_collect_notifications(struct processor *processor)
 {
     struct fifo *const queue = &processor->ports->notifications;
     struct notification *notification;
 
     while ((notification = fifo_front(queue, &processor->unit, processor->now))) {
-        const bool is_offer = notification->header.type == MESSAGE_ADDRESS;
-
         notification->serial = processor->pending.arrivals++;
-        if (!inbox_add(is_offer ? &processor->offers : &processor->dones, notification)) {
+        if (!inbox_add(inbox_for(processor, notification), notification)) {
             processor->ports->runtime->out_of_memory = true;
         }
         fifo_pop(queue, processor->now);
@@ -67,42 +70,27 @@ static bool fits_call(const struct call *call, const struct header *header)
     return is_point_to_point(call) ? tag_matches(call->tag, header->tag) : header->tag == TAG_ANY;
 }
 
-static struct inbox *inbox_of(const struct call *call)
+const struct notification *rendezvous_awaited(const struct call *call)
 {
-    return call->expectation.kind == WAIT_DONE ? &call->processor->dones : &call->processor->offers;
-}
+    const struct processor *const processor = call->processor;
+    const struct inbox *const inbox =
+        call->expectation.kind == WAIT_DONE ? &processor->dones : &processor->offers;
 
-/* The position of the awaited notification, or the inbox's count. */
-static uint32_t find_awaited(const struct call *call)
-{
-    const struct inbox *const inbox = inbox_of(call);
-    uint32_t position = 0;
-
-    for (; position < inbox->count; position++) {
+    for (uint32_t position = 0; position < inbox->count; position++) {
         const struct header *const header = &inbox->items[position].header;
 
         if (is_awaited_rank(call, header) && fits_call(call, header)) {
-            break;
+            return &inbox->items[position];
         }
     }
-    return position;
+    return NULL;
 }
 
-const struct notification *rendezvous_awaited(const struct call *call)
+struct header rendezvous_take(struct call *call, const struct notification *notification)
 {
-    const struct inbox *const inbox = inbox_of(call);
-    const uint32_t position = find_awaited(call);
-
-    return position < inbox->count ? &inbox->items[position] : NULL;
-}
-
-static struct header await_notification(struct call *call, struct expectation expectation)
-{
-    processor_park(call, expectation);
-
-    struct inbox *const inbox = inbox_of(call);
-    const uint32_t position = find_awaited(call);
-    const struct notification taken = inbox->items[position];
+    struct inbox *const inbox = inbox_for(call->processor, notification);
+    const size_t position = (size_t)(notification - inbox->items);
+    const struct notification taken = *notification;
 
     pending_read_past(call->processor, taken.serial);
     inbox->count--;
@@ -111,6 +99,12 @@ static struct header await_notification(struct call *call, struct expectation ex
     call->errors |= taken.write_failed ? RETURN_BAD_ADDRESS : 0;
     processor_spend(call, call->processor->timing.take_notification);
     return taken.header;
+}
+
+static struct header await_notification(struct call *call, struct expectation expectation)
+{
+    processor_park(call, expectation);
+    return rendezvous_take(call, rendezvous_awaited(call));
 }
 
 static void warn_of_stack(struct call *call)
@@ -154,7 +148,7 @@ void fw_offer(struct call *call, struct endpoint memory, uint32_t rank, uint32_t
     ports_stay_busy(call->ports, processor->now + 1);
 }
 
-static struct endpoint offered_memory(const struct call *call, struct header offer)
+struct endpoint offered_memory(const struct call *call, struct header offer)
 {
     struct endpoint memory = peer(call, offer.source);
 
@@ -162,6 +156,7 @@ static struct endpoint offered_memory(const struct call *call, struct header off
     memory.host = offer.host;
     memory.address = offer.address;
     memory.offered = offer.count;
+    memory.tag = call->tag;
     return memory;
 }
 

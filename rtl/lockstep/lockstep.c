@@ -56,6 +56,13 @@ static void end_move(struct lockstep *lockstep, const struct beat *status, cycle
     }
 }
 
+/* Where cycles are ignored, a status is queued later than when the model saw room for it. */
+static bool has_room(struct lockstep *lockstep, enum channel channel, cycle now)
+{
+    return channel != CHANNEL_STATUS ||
+           fifo_has_room(&lockstep->ports->statuses, &lockstep->unit, now);
+}
+
 static void compare_channel(struct lockstep *lockstep, enum channel channel, cycle now)
 {
     struct beats *const of_model = &lockstep->of_model[channel];
@@ -65,7 +72,7 @@ static void compare_channel(struct lockstep *lockstep, enum channel channel, cyc
         const struct beat *model = beats_at(of_model, 0);
         const struct beat *const rtl = beats_at(of_rtl, 0);
 
-        if (lockstep->ignores_cycles && (!model || !rtl)) {
+        if (lockstep->ignores_cycles && (!model || !rtl || !has_room(lockstep, channel, now))) {
             return;
         }
         if (!lockstep->ignores_cycles && model &&

@@ -42,7 +42,9 @@ static void drive_firmware(struct lockstep *lockstep, cycle now)
         header_encode(&offer->header, pins->offer.data);
         pins->offer.valid = true;
     }
-    pins->status.ready = true;
+    /* The model may have filled the last place in this cycle, so count only those that show. */
+    pins->status.ready =
+        lockstep->ignores_cycles || fifo_shown_count(&ports->statuses, now) < ports->statuses.depth;
     pins->notification_room = lockstep->ignores_cycles ? (uint8_t)ports->notifications.depth
                                                        : notification_room(ports, now);
 }

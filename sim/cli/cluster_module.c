@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "host/simulator.h"
+#include "rtl/module/guard.h"
 #include "sim/access.h"
+#include "sim/cli/algorithm_options.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/network_options.h"
@@ -17,8 +19,13 @@ struct simulation {
     struct network_values network; /* the cluster points into it */
     struct strictness strictness;
     struct engines *engines;
+    struct loaded_algorithm *algorithm;
     struct testbed *testbed;
     struct trace_writer *trace;
+
+    bool has_native_code; /* of the user's */
+    bool has_guard;
+    double guard_seconds;
 
     uint64_t runs;
     bool has_begun_run;
@@ -31,15 +38,33 @@ struct simulation {
 /* As typed. */
 struct cluster_values {
     const char *trace;
+    const char *algorithm;
     struct errata_values errata;
     struct engine_values engines;
 };
+
+/* The process is the user's, so the guard is there only while we run code that they have named. */
+static void raise_guard(struct simulation *simulation)
+{
+    if (simulation->has_native_code && guard_borrow(simulation->guard_seconds)) {
+        simulation->has_guard = true;
+    }
+}
+
+static void lower_guard(struct simulation *simulation)
+{
+    if (simulation->has_guard) {
+        guard_give_back();
+        simulation->has_guard = false;
+    }
+}
 
 static bool read_values(const char *const *words, struct simulation *simulation,
                         struct cluster_values *values, struct error *error)
 {
     const struct option_spec options[] = {
         text_option("trace", "FILE", "", &values->trace),
+        algorithm_option(&values->algorithm),
         revision_option(&values->errata),
         enact_option(&values->errata),
         ignore_errata_option(&values->errata),
@@ -49,6 +74,9 @@ static bool read_values(const char *const *words, struct simulation *simulation,
         network_seed_option(&simulation->network),
         engine_option(&values->engines, 0),
         engine_option(&values->engines, 1),
+        firmware_option(&values->engines),
+        patience_option(&values->engines),
+        no_interlock_option(&values->engines),
         {0},
     };
     int count = 0;
@@ -59,11 +87,28 @@ static bool read_values(const char *const *words, struct simulation *simulation,
     return options_read(&(struct command_line){.options = options}, count, (char **)words, error);
 }
 
+static bool load_algorithm(struct simulation *simulation, const struct cluster_values *values,
+                           struct cluster_config *config, struct error *error)
+{
+    if (!values->algorithm) {
+        return true;
+    }
+    if (engine_options_suit_algorithm(&values->engines, error) &&
+        option_spares("trace", values->trace, values->algorithm, error)) {
+        simulation->algorithm = algorithm_load(values->algorithm, NULL, error);
+    }
+    config->algorithm = simulation->algorithm;
+    return simulation->algorithm != NULL;
+}
+
 static bool configure(struct simulation *simulation, const struct cluster_values *values,
                       struct cluster_config *config, struct error *error)
 {
     const struct engine_choices choices = {.engines = values->engines.engines.words,
-                                           .plugins = values->engines.plugins.words};
+                                           .plugins = values->engines.plugins.words,
+                                           .firmwares = values->engines.firmwares.words,
+                                           .patience = values->engines.patience,
+                                           .no_interlock = values->engines.no_interlock};
 
     cluster_fit_world(config);
     config->card.revision = (enum revision)values->errata.revision;
@@ -76,6 +121,11 @@ static bool configure(struct simulation *simulation, const struct cluster_values
         return false;
     }
     simulation->strictness.ignored |= errata_of_driver() & ~config->card.enacted;
+    simulation->has_native_code = choices.plugins || choices.firmwares;
+    if (simulation->has_native_code && !guard_read_seconds(&simulation->guard_seconds, error)) {
+        return false;
+    }
+    raise_guard(simulation);
     simulation->engines = engines_open(&choices, config->ranks, error);
     config->engines = simulation->engines;
     return simulation->engines && engines_spare_plugins(simulation->engines, values->trace, error);
@@ -109,8 +159,11 @@ static bool destroy(struct simulation *simulation)
         simulation->testbed->cluster->runtime.tracer = NULL;
         is_written = trace_writer_close(simulation->trace, &error);
     }
+    raise_guard(simulation);
     testbed_destroy(simulation->testbed);
     is_written &= engines_close(simulation->engines, &error);
+    lower_guard(simulation);
+    algorithm_unload(simulation->algorithm);
     network_values_destroy(&simulation->network);
     free(simulation->hang);
     free(simulation->warnings);
@@ -136,9 +189,11 @@ static enum cclo_status create(uint32_t ranks, const char *const *options,
         return CCLO_NO_MEMORY;
     }
     if (read_values(options, simulation, &values, error) &&
+        load_algorithm(simulation, &values, &config, error) &&
         configure(simulation, &values, &config, error)) {
         status = build(simulation, &config, values.trace, error);
     }
+    lower_guard(simulation);
     engine_values_destroy(&values.engines);
     if (status == CCLO_OK) {
         *created = simulation;
@@ -171,12 +226,19 @@ static void run_on_host(struct host *host, void *argument)
 
 static void run(struct simulation *simulation, simulated_program *program, void *argument)
 {
+    raise_guard(simulation);
     if (!simulation->has_begun_run) {
         begin_run(simulation);
     }
     simulation->program = program;
     simulation->argument = argument;
     testbed_run(simulation->testbed, run_on_host, simulation);
+    lower_guard(simulation);
+}
+
+static const char *first_hold(const struct simulation *simulation)
+{
+    return firmwares_first_hold(engines_firmwares(simulation->engines));
 }
 
 static const char *list_warnings(struct simulation *simulation)
@@ -196,6 +258,9 @@ static const char *list_warnings(struct simulation *simulation)
     for (size_t index = 0; out && index < testbed->findings.kept.count; index++) {
         fprintf(out, "%s\n", finding_describe(&testbed->findings.kept.items[index]).text);
     }
+    if (out && first_hold(simulation)) {
+        fprintf(out, "%s; here it was held back\n", first_hold(simulation));
+    }
     return out && fclose(out) == 0 ? simulation->warnings : "out of memory\n";
 }
 
@@ -214,7 +279,7 @@ static struct simulation_report judge(struct simulation *simulation)
     } else if (report.status != CCLO_OK) {
         report.cause = "out of memory";
     } else if (strictness_fails(&simulation->strictness, testbed->errata,
-                                testbed->findings.total)) {
+                                testbed->findings.total + (first_hold(simulation) != NULL))) {
         report.status = CCLO_CALL_FAILED;
         report.cause = report.warnings;
     }
@@ -248,7 +313,10 @@ static struct simulation_report conclude(struct simulation *simulation, bool has
     free(testbed->findings.kept.items);
     testbed->findings = (struct findings){0};
     testbed->errata = 0;
+    firmwares_forget_holds(engines_firmwares(simulation->engines));
+    raise_guard(simulation);
     testbed_recover(testbed);
+    lower_guard(simulation);
     simulation->has_begun_run = false;
     return report;
 }

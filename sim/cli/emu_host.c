@@ -86,7 +86,8 @@ static bool check_member(const struct emu_host *host, const struct emu_member *m
     }
     if (member->engines != self->engines) {
         return FAIL(error,
-                    "port %u is in use by a cluster with another --engine, --plugin or --wave; all "
+                    "port %u is in use by a cluster with another --engine, --plugin, --firmware or "
+                    "--wave; all "
                     "ranks need the same",
                     host->port);
     }
@@ -281,7 +282,7 @@ static enum exit_status host_cluster(struct emu_host *host, const struct server_
 enum exit_status emu_host(const struct emu_member *self, struct server_config config,
                           const struct serving_values *values, int listener, int signals)
 {
-    struct engines *const engines = serving_open_engines(values);
+    struct engines *const engines = serving_open_engines(values, config.enacted);
     struct emu_host host = {
         .self = *self,
         .port = config.port,

@@ -8,6 +8,27 @@
 
 #define MOST_PATIENCE (1024 * GIB)
 
+struct option_spec firmware_option(struct engine_values *values)
+{
+    return words_option("firmware", "FILE[:RANKS]",
+                        "your own firmware, as a shared object, or built-in (built-in)",
+                        &values->firmwares);
+}
+
+struct option_spec patience_option(struct engine_values *values)
+{
+    return number_option("patience",
+                         "cycles for which RTL may move no beat, or firmware only poll (100000)",
+                         &values->patience, 1, MOST_PATIENCE);
+}
+
+struct option_spec no_interlock_option(struct engine_values *values)
+{
+    return flag_option("no-interlock",
+                       "let your firmware's moves read what earlier ones have yet to write",
+                       &values->no_interlock);
+}
+
 struct option_spec engine_option(struct engine_values *values, size_t index)
 {
     const struct option_spec options[] = {
@@ -19,15 +40,14 @@ struct option_spec engine_option(struct engine_values *values, size_t index)
                       words_option("plugin", "FILE[:RANKS]",
                                    "your own data plane, reduction unit or kernel, as a module",
                                    &values->plugins)),
+        with_variable("CCLOSIM_FIRMWARE", firmware_option(values)),
         with_variable(
             "CCLOSIM_EXACT_CYCLES",
             flag_option("exact-cycles",
                         "hold a plug-in to the model's cycles, and never stall it on purpose",
                         &values->exact_cycles)),
-        with_variable("CCLOSIM_PATIENCE",
-                      number_option("patience",
-                                    "RTL that moves no beat for this many cycles has hung (100000)",
-                                    &values->patience, 1, MOST_PATIENCE)),
+        with_variable("CCLOSIM_PATIENCE", patience_option(values)),
+        with_variable("CCLOSIM_NO_INTERLOCK", no_interlock_option(values)),
         with_variable(
             "CCLOSIM_WAVE",
             text_option("wave", "FILE", "write the RTL's signals, as .fst or .vcd", &values->wave)),
@@ -48,6 +68,7 @@ void engine_values_destroy(struct engine_values *values)
 {
     free(values->engines.words);
     free(values->plugins.words);
+    free(values->firmwares.words);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)
@@ -65,13 +86,21 @@ static uint64_t hash_words(uint64_t hash, const struct word_list *list)
 
 uint64_t engine_values_hash(const struct engine_values *values)
 {
-    uint64_t hash = 2 * values->patience + values->exact_cycles;
+    uint64_t hash = 4 * values->patience + 2 * values->no_interlock + values->exact_cycles;
 
     hash = hash_words(hash, &values->engines);
     hash = hash_words(hash, &values->plugins);
+    hash = hash_words(hash, &values->firmwares);
     hash = hash_text(hash, values->wave);
     hash = hash_text(hash, values->wave_ranks);
     return hash_text(hash, values->wave_cycles);
+}
+
+bool engine_options_suit_algorithm(const struct engine_values *values, struct error *error)
+{
+    return values->firmwares.count == 0 ||
+           FAIL(error,
+                "--algorithm is run by the built-in firmware, so it does not go with --firmware");
 }
 
 bool engine_options_spare(const struct engine_values *values, const char *path, struct error *error)
@@ -85,8 +114,10 @@ struct engines *engine_options_open(const struct engine_values *values, uint32_t
     const struct engine_choices choices = {
         .engines = values->engines.words,
         .plugins = values->plugins.words,
+        .firmwares = values->firmwares.words,
         .exact_cycles = values->exact_cycles,
         .patience = values->patience,
+        .no_interlock = values->no_interlock,
         .wave = values->wave,
         .wave_ranks = values->wave_ranks,
         .wave_cycles = values->wave_cycles,
@@ -100,6 +131,7 @@ struct engines *engine_options_open(const struct engine_values *values, uint32_t
         return NULL;
     }
     say_misspelt_ports(engines);
+    say_shared_helpers(engines);
     return engines;
 }
 
@@ -110,6 +142,7 @@ enum exit_status cli_close_engines(struct engines *engines, enum exit_status sta
     if (status != EXIT_USAGE) {
         fflush(stdout);
         say_unused_reducers(engines);
+        say_held_moves(engines);
     }
     if (engines_close(engines, &error)) {
         return status;

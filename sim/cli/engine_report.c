@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "sim/cli/cli.h"
+#include "sim/explain/blame.h"
 #include "sim/ranges.h"
 
 static void print_engine(const struct engines *engines, uint32_t ranks, enum engine_kind kind,
@@ -36,10 +37,23 @@ void print_engines(const struct engines *engines, uint32_t ranks, bool has_halte
     }
 }
 
+static void print_firmwares(const struct engines *engines, uint32_t ranks)
+{
+    struct firmware_use use;
+
+    for (size_t index = 0; firmwares_use_of(engines_firmwares(engines), ranks, index, &use);
+         index++) {
+        printf("  firmware ");
+        cli_print_plainly(image_name(&use.firmware->image));
+        printf(" on %s\n", describe_ranks(&use.ranks, ranks).text);
+    }
+}
+
 void print_plugins(const struct engines *engines, uint32_t ranks, bool has_several_runs)
 {
     struct plugin_use use;
 
+    print_firmwares(engines, ranks);
     for (size_t index = 0; engines_use_of(engines, index, &use); index++) {
         if (use.kind == MODULE_KERNEL) {
             continue;
@@ -66,6 +80,22 @@ void say_misspelt_ports(const struct engines *engines)
     }
 }
 
+void say_shared_helpers(const struct engines *engines)
+{
+    struct firmware_use use;
+
+    for (size_t index = 0; firmwares_use_of(engines_firmwares(engines), MAX_RANKS, index, &use);
+         index++) {
+        const struct firmware_image *const image = &use.firmware->image;
+
+        if (image->helper) {
+            cli_say("warning: %s needs the library %s, whose variables all ranks share; link it "
+                    "statically to give each its own",
+                    image_name(image), image->helper);
+        }
+    }
+}
+
 void say_unused_reducers(const struct engines *engines)
 {
     struct plugin_use use;
@@ -77,6 +107,66 @@ void say_unused_reducers(const struct engines *engines)
                     module_name(use.module));
         }
     }
+}
+
+void say_held_moves(const struct engines *engines)
+{
+    struct firmware_use use;
+
+    for (size_t index = 0; firmwares_use_of(engines_firmwares(engines), MAX_RANKS, index, &use);
+         index++) {
+        const uint64_t moves = use.firmware->holds->count;
+
+        if (moves > 0) {
+            cli_say(
+                "warning: %s issued %s move%s before the end of another that writes what it "
+                "reads\n  here such a move is held back; on a card it may read too early, as with "
+                "--no-interlock",
+                image_name(&use.firmware->image), grouped(moves).text, plural(moves));
+        }
+    }
+}
+
+void say_errata_without_effect(const struct engines *engines, uint32_t ranks, errata_set enacted)
+{
+    const errata_set ours = enacted & errata_of_firmware();
+    struct firmware_use use;
+
+    for (size_t index = 0; ours && firmwares_use_of(engines_firmwares(engines), ranks, index, &use);
+         index++) {
+        cli_say("warning: on %s, %s has its own faults, and it changes nothing to enact these in "
+                "the built-in firmware: %s",
+                describe_ranks(&use.ranks, ranks).text, image_name(&use.firmware->image),
+                errata_list(ours, ", ").text);
+    }
+}
+
+static void json_firmware(yajl_gen json, const struct firmware_use *use, uint32_t ranks)
+{
+    json_object(json, NULL);
+    json_string(json, "file", image_name(&use->firmware->image));
+    json_string(json, "hash", hex_digest(use->firmware->image.hash).text);
+    json_number(json, "held_moves", use->firmware->holds->count);
+    json_array(json, "ranks");
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        if (use->ranks.has[rank]) {
+            json_number(json, NULL, rank);
+        }
+    }
+    yajl_gen_array_close(json);
+    yajl_gen_map_close(json);
+}
+
+static void json_firmwares(yajl_gen json, const struct engines *engines, uint32_t ranks)
+{
+    struct firmware_use use;
+
+    json_array(json, "firmware");
+    for (size_t index = 0; firmwares_use_of(engines_firmwares(engines), ranks, index, &use);
+         index++) {
+        json_firmware(json, &use, ranks);
+    }
+    yajl_gen_array_close(json);
 }
 
 static void json_plugin(yajl_gen json, const struct engines *engines, uint32_t rank,
@@ -122,4 +212,5 @@ void json_engines(yajl_gen json, const struct engines *engines, uint32_t ranks)
     yajl_gen_array_close(json);
     json_string(json, "engine", is_mixed ? "mixed" : engine_names[first]);
     json_plugins(json, engines, ranks);
+    json_firmwares(json, engines, ranks);
 }

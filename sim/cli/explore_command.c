@@ -91,6 +91,17 @@ static uint32_t jobs_that_fit(void)
     return max32(clip(memory / 2 / max64((uint64_t)usage.ru_maxrss * KIB, 1), (uint32_t)cores), 1);
 }
 
+/* The guard round native code watches one thread. */
+static uint32_t jobs_of(const struct explore_plan *plan)
+{
+    struct firmware_use use;
+
+    if (firmwares_use_of(engines_firmwares(plan->run.engines), plan->run.cluster.ranks, 0, &use)) {
+        return 1;
+    }
+    return plan->jobs > 0 ? (uint32_t)plan->jobs : jobs_that_fit();
+}
+
 static bool shrink_groups(const struct subject *subject, struct progress *progress,
                           struct explore_report *report)
 {
@@ -111,7 +122,7 @@ static bool search_and_shrink(const struct subject *subject, struct explore_repo
     struct progress progress = {
         .workers =
             {
-                .count = plan->jobs > 0 ? (uint32_t)plan->jobs : jobs_that_fit(),
+                .count = jobs_of(plan),
                 .stop = &is_interrupted,
                 .tell = isatty(STDERR_FILENO) ? show_progress : NULL,
             },
@@ -164,6 +175,8 @@ static struct conditions conditions_of(const struct run_plan *run)
 {
     struct conditions conditions = {
         .no_payload = run->cluster.card.no_payload,
+        .algorithm = run->algorithm,
+        .engines = run->engines,
         .strictness = run->strictness,
     };
 

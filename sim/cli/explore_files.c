@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "sim/algorithm/loaded.h"
+#include "sim/engines.h"
 
 enum {
     MOST_NAMESAKES = 10000,
@@ -172,6 +175,10 @@ static void write_conditions(FILE *out, const struct conditions *conditions)
     const struct strictness *const strictness = &conditions->strictness;
     const char *separator = " --ignore-errata ";
 
+    if (conditions->algorithm) {
+        fputs(" --algorithm=", out);
+        write_for_shell(out, conditions->algorithm->path);
+    }
     fputs(conditions->no_payload ? " --no-payload" : "", out);
     fputs(strictness->fails_on_findings ? " --fail-on-findings" : "", out);
     fputs(strictness->fails_on_errata ? " --fail-on-errata" : "", out);
@@ -183,7 +190,26 @@ static void write_conditions(FILE *out, const struct conditions *conditions)
     }
 }
 
-static bool make_command(struct handout *handout, const struct conditions *conditions)
+static void write_firmwares(FILE *out, const struct firmwares *firmwares, uint32_t ranks)
+{
+    struct firmware_use use;
+
+    for (size_t index = 0; firmwares_use_of(firmwares, ranks, index, &use); index++) {
+        if (index == 0 && use.firmware->manner.patience != ENGINE_DEFAULT_PATIENCE) {
+            fprintf(out, " --patience %" PRIu64, use.firmware->manner.patience);
+        }
+        fputs(index == 0 && use.firmware->manner.lacks_interlock ? " --no-interlock" : "", out);
+        fputs(" --firmware ", out);
+        write_for_shell(out, use.firmware->image.path);
+        if (memchr(use.ranks.has, false, ranks)) {
+            fputc(':', out);
+            write_ranks(&use.ranks, ranks, out);
+        }
+    }
+}
+
+static bool make_command(struct handout *handout, const struct conditions *conditions,
+                         uint32_t ranks)
 {
     size_t length = 0;
     FILE *const out = open_memstream(&handout->command, &length);
@@ -193,6 +219,7 @@ static bool make_command(struct handout *handout, const struct conditions *condi
     }
     fputs("cclosim run ", out);
     write_for_shell(out, handout->path);
+    write_firmwares(out, engines_firmwares(conditions->engines), ranks);
     write_conditions(out, conditions);
     return fclose(out) == 0;
 }
@@ -221,7 +248,8 @@ bool handout_make(struct handout *handout, const char *folder, const struct cond
         fails_alike(path, &lenient, &group->cause, error)) {
         conditions = &lenient;
     }
-    return make_command(handout, conditions) || FAIL(error, "out of memory");
+    return make_command(handout, conditions, example->scenario.ranks) ||
+           FAIL(error, "out of memory");
 }
 
 void handout_destroy(struct handout *handout)

@@ -120,7 +120,9 @@ void explore_print_text(const struct explore_report *report)
                grouped(group->seed_count).text, plural(group->seed_count), group->cause.words);
         print_example(group, &report->examples[index]);
         if (report->handouts[index].command) {
-            printf("  to repeat it: %s\n", report->handouts[index].command);
+            printf("  to repeat it: ");
+            cli_print_plainly(report->handouts[index].command);
+            printf("\n");
         }
     }
 }

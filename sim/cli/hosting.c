@@ -32,7 +32,8 @@ enum exit_status hosting_begin(struct hosting *hosting, struct serving_values *v
 {
     struct error error;
 
-    *hosting = (struct hosting){.values = values, .engines = serving_open_engines(values)};
+    *hosting =
+        (struct hosting){.values = values, .engines = serving_open_engines(values, config.enacted)};
     if (!hosting->engines) {
         return EXIT_USAGE;
     }
@@ -86,4 +87,5 @@ void hosting_add_json(yajl_gen json, const struct hosting *hosting, const char *
     json_errata(json, "errata", summary->errata);
     json_findings(json, &summary->findings);
     json_engines(json, hosting->engines, (uint32_t)hosting->values->ranks);
+    json_algorithm(json, server_cluster(hosting->server));
 }

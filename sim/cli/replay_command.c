@@ -1,10 +1,13 @@
 /* `cclosim replay` */
 #include "core/file.h"
+#include "sim/cli/algorithm_options.h"
 #include "sim/cli/engine_options.h"
+#include "sim/cli/engine_report.h"
 #include "sim/cli/network_options.h"
 #include "sim/cli/replay_report.h"
 #include "sim/cli/trace_input.h"
 #include "sim/cli/watching.h"
+#include "sim/firmware/record.h"
 
 #define NOT_GIVEN UINT64_MAX
 
@@ -16,7 +19,8 @@ static const char USAGE[] =
     "With a change of errata, revision, timing or network, a plug-in, or --engine model, it makes\n"
     "each request after the completion that it followed, judges the results, and says how each\n"
     "run now goes. What is not given stays as recorded. A trace that was made with a plug-in\n"
-    "replays event by event with --exact and the same engine options.\n";
+    "replays event by event with --exact and the same engine options. One that was made with\n"
+    "--firmware needs that option again; other firmware, or built-in, is a change.\n";
 
 static const char EXAMPLES[] =
     "  cclosim replay run.trace\n"
@@ -35,6 +39,8 @@ struct values {
     const char *copy_path;
     const char *enact;
     const char *without;
+    const char *algorithm_path;
+    struct loaded_algorithm *algorithm;
     uint64_t revision;
     struct engine_values engines;
     struct network_values network;
@@ -56,10 +62,12 @@ static enum parse_result read_values(int argc, char **argv, struct values *value
         text_option("without", "NAME,...", "take these errata away", &values->without),
         choice_option("revision", "of ACCL; it takes away the errata that it does not have",
                       &values->revision, revision_names),
+        algorithm_option(&values->algorithm_path),
         NETWORK_OPTIONS(&values->network),
         network_seed_option(&values->network),
         ENGINE_OPTIONS(&values->engines),
-        flag_option("exact", "check every event, though there is a plug-in", &values->exact),
+        flag_option("exact", "check every event, though there is a plug-in or other firmware",
+                    &values->exact),
         text_option("trace", "FILE", "record the replay itself", &values->copy_path),
         CAPTURE_OPTIONS(&values->watch),
         COUNTER_OPTIONS(&values->watch),
@@ -88,7 +96,7 @@ static bool engines_make_change(const struct values *values, const struct cluste
 static bool changes_cluster(const struct values *values)
 {
     return values->enact || values->without || values->revision != NOT_GIVEN ||
-           network_options_are_given(&values->network);
+           values->algorithm_path || network_options_are_given(&values->network);
 }
 
 static bool asks_for_change(const struct values *values, const struct cluster_config *config)
@@ -150,6 +158,19 @@ static bool change_network(struct values *values, struct replay_plan *plan, stru
     return true;
 }
 
+static bool change_algorithm(struct values *values, struct cluster_config *config,
+                             struct error *error)
+{
+    const struct recordings recordings = {values->copy_path, &values->engines, &values->watch};
+
+    if (!algorithm_options_load(values->algorithm_path, NULL, recordings, &values->algorithm,
+                                error)) {
+        return false;
+    }
+    config->algorithm = values->algorithm ? values->algorithm : config->algorithm;
+    return true;
+}
+
 static bool make_plan(struct values *values, struct trace_reader *reader, struct replay_plan *plan,
                       struct error *error)
 {
@@ -157,8 +178,9 @@ static bool make_plan(struct values *values, struct trace_reader *reader, struct
         return false;
     }
     if (values->exact && changes_cluster(values)) {
-        return FAIL(error, "--exact needs the recorded cluster, so it does not go with --enact, "
-                           "--without, --revision, --profile, --set or the network's options");
+        return FAIL(
+            error, "--exact needs the recorded cluster, so it does not go with --enact, "
+                   "--without, --revision, --algorithm, --profile, --set or the network's options");
     }
     if (values->until && !parse_cycle(values->until, &plan->until)) {
         return FAIL(error, "--until takes one cycle, such as 18204 or 18,204, not '%s'",
@@ -169,15 +191,48 @@ static bool make_plan(struct values *values, struct trace_reader *reader, struct
                     values->copy_path);
     }
     plan->copy_path = values->copy_path;
-    return change_errata(values, &plan->config.card, error) && change_network(values, plan, error);
+    return change_errata(values, &plan->config.card, error) &&
+           change_network(values, plan, error) && change_algorithm(values, &plan->config, error);
 }
 
-static bool plan_engines(const struct values *values, struct replay_plan *plan,
-                         struct engines **engines, struct error *error)
+/* A trace never has native code loaded, and the built-in firmware must not stand in unasked. */
+static bool plan_firmware(const struct values *values, struct replay_plan *plan,
+                          struct error *error)
+{
+    const struct engines *const engines = plan->config.engines;
+    struct error difference;
+
+    if (values->enact || values->without) {
+        say_errata_without_effect(engines, plan->config.ranks,
+                                  plan->config.card.enacted ^ plan->recorded.card.enacted);
+    }
+    if (firmware_record_matches(trace_reader_header(plan->reader), engines_firmwares(engines),
+                                &difference)) {
+        return true;
+    }
+    if (values->engines.firmwares.count == 0) {
+        return FAIL(error,
+                    "in this trace %.250s; name that file with --firmware, or give "
+                    "--firmware " BUILT_IN_FIRMWARE " to replay it with ours",
+                    difference.text);
+    }
+    cli_say("the firmware is not the trace's%s: %s",
+            values->exact ? "" : ", so this is a replay with a change", difference.text);
+    plan->mode = values->exact ? plan->mode : REPLAY_CHANGED;
+    return true;
+}
+
+static bool plan_engines(struct values *values, struct replay_plan *plan, struct engines **engines,
+                         struct error *error)
 {
     if (!engine_options_spare(&values->engines, values->path, error)) {
         return false;
     }
+    if (values->engines.patience == 0) {
+        values->engines.patience = firmware_record_patience(trace_reader_header(plan->reader));
+    }
+    values->engines.no_interlock |=
+        firmware_record_lacks_interlock(trace_reader_header(plan->reader));
     *engines = engine_options_open(&values->engines, plan->config.ranks, values->copy_path, error);
     for (uint32_t rank = 0; rank < plan->config.ranks; rank++) {
         if (engines_kernel(*engines, rank)) {
@@ -188,7 +243,7 @@ static bool plan_engines(const struct values *values, struct replay_plan *plan,
     }
     plan->config.engines = *engines;
     plan->mode = asks_for_change(values, &plan->config) ? REPLAY_CHANGED : REPLAY_EXACT;
-    return *engines != NULL;
+    return *engines && plan_firmware(values, plan, error);
 }
 
 /* Carries out --pcap, --counters and --plot. */
@@ -277,6 +332,7 @@ enum exit_status replay_command(int argc, char **argv)
     if (reader) {
         status = cli_close_trace(reader, replay_and_report(&values, reader));
     }
+    algorithm_unload(values.algorithm);
     network_values_destroy(&values.network);
     engine_values_destroy(&values.engines);
     return status;

@@ -205,6 +205,7 @@ void report_print_text(const struct report *report)
         printf("  digest   %s\n", hex_digest(outcome->digest).text);
         print_engines(report->plan->engines, outcome->ranks, outcome->is_halted);
         if (run + 1 == report->run_count) {
+            print_algorithm(report->plan->algorithm);
             print_plugins(report->plan->engines, outcome->ranks, report->run_count > 1);
         }
         if (report->tallies) {

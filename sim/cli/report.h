@@ -7,6 +7,7 @@
 
 struct report {
     const struct run_plan *plan;
+    const struct cluster *cluster;
     const struct outcome *runs;
     const struct tally *tallies; /* for each run, or NULL without --counters */
     const double *seconds;       /* that each run took, by the wall clock */

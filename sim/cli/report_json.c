@@ -159,6 +159,7 @@ void report_print_json(const struct report *report)
     json_boolean(json, "ok", report_is_ok(report));
     write_run(json, report, report->run_count - 1);
     json_engines(json, report->plan->engines, report->plan->cluster.ranks);
+    json_algorithm(json, report->cluster);
     if (plan_run_count(report->plan) > 1 || report->plan->scenario_path) {
         json_array(json, "runs");
         for (uint32_t run = 0; run < report->run_count; run++) {

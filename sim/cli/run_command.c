@@ -34,6 +34,18 @@ static void apply_strictness(const struct strictness *strictness, struct outcome
     }
 }
 
+/* A move that was held back is no finding, since it fails a run only if the user asks for that. */
+static void judge_holds(const struct strictness *strictness, const struct cluster *cluster,
+                        struct outcome *outcome)
+{
+    const struct firmwares *const firmwares = engines_firmwares(cluster->config.engines);
+
+    if (strictness->fails_on_findings && firmwares_first_hold(firmwares)) {
+        outcome_fail(outcome, RUN_ERROR, "%s", firmwares_first_hold(firmwares));
+    }
+    firmwares_forget_holds(firmwares);
+}
+
 static bool write_output(const struct run_plan *plan, const struct outcome *outcome,
                          struct error *error)
 {
@@ -100,8 +112,12 @@ static enum exit_status run_and_report(struct session *session)
 {
     const struct run_plan *const plan = session->plan;
     struct outcome *const runs = session->runs;
-    struct report report = {plan, runs, plan->watch.counters ? session->tallies : NULL,
-                            session->seconds, plan_run_count(plan)};
+    struct report report = {plan,
+                            session->testbed->cluster,
+                            runs,
+                            plan->watch.counters ? session->tallies : NULL,
+                            session->seconds,
+                            plan_run_count(plan)};
 
     for (uint32_t run = 0; run < report.run_count; run++) {
         if (!take_run(session, run)) {
@@ -109,6 +125,7 @@ static enum exit_status run_and_report(struct session *session)
             return EXIT_FAILED;
         }
         apply_strictness(&plan->strictness, &runs[run]);
+        judge_holds(&plan->strictness, report.cluster, &runs[run]);
         if (runs[run].is_halted) {
             report.run_count = run + 1;
         }
@@ -120,6 +137,7 @@ static enum exit_status run_and_report(struct session *session)
     }
     fflush(stdout);
     report_say_faults(&report);
+    say_unserved_calls(report.cluster);
     if (!write_files(&report)) {
         return report_is_ok(&report) ? EXIT_USAGE : EXIT_FAILED;
     }

@@ -1,21 +1,19 @@
 #include "sim/cli/run_files.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "core/file.h"
 
 static bool is_input(const char *written, const char *input)
 {
-    const bool is_redirected = strcmp(input, "-") == 0 && !isatty(STDIN_FILENO);
-
-    return written && file_is_same(written, is_redirected ? "/dev/stdin" : input);
+    return written && file_is_same(written, file_behind(input));
 }
 
 static bool check_not_read(const struct run_values *values, const char *written,
                            struct error *error)
 {
-    bool is_read = is_input(written, values->subject);
+    bool is_read = is_input(written, values->subject) ||
+                   (values->algorithm && is_input(written, values->algorithm));
 
     for (size_t index = 0; index < values->inputs.count; index++) {
         is_read |= is_input(written, values->inputs.words[index]);

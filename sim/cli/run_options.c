@@ -23,6 +23,7 @@ static const char EXAMPLES[] =
     "  cclosim run bcast --ranks 4 --pcap run.pcap --pcap-links r3\n"
     "  cclosim run alltoall --ranks 16 --count 64K --topology leaf-spine --counters --plot "
     "run.png\n"
+    "  cclosim run allreduce --algorithm examples/algorithms/ring-allreduce.xml --count 1M\n"
     "  cclosim run examples/second-run.yaml --trace run.trace\n"
     "  cclosim run examples/tour.yaml --fail-on-findings --junit tour.xml\n"
     "  cclosim run allreduce --ranks 64 --engine rtl:5 --wave rank5.fst\n"
@@ -56,8 +57,8 @@ static enum parse_result read_values(struct run_values *values)
 {
     struct option_spec operand = text_option("OP", "", "", &values->subject);
     const struct option_spec options[] = {
-        number_option("ranks", "how many cards (2, or those of a topology's file)", &values->ranks,
-                      1, MAX_RANKS),
+        number_option("ranks", "how many cards (2, or those of an algorithm or a topology's file)",
+                      &values->ranks, 1, MAX_RANKS),
         number_option("root", "the root, where the operation has one (0)", &values->root, 0,
                       UINT32_MAX),
         number_option("count", "elements, per rank where each has a block (1K)", &values->count, 0,
@@ -68,6 +69,7 @@ static enum parse_result read_values(struct run_values *values)
                       &values->wire_type, type_names),
         choice_option("placement", "where buffers are; mixed has even ranks' in the host (card)",
                       &values->placement, placement_names),
+        algorithm_option(&values->algorithm),
         number_option("rx-buffers", "rx buffers on each card (16)", &values->rx_buffers, 1,
                       CCLO_MAX_RX_BUFFERS),
         number_option("rx-buffer-bytes", "the size of each (1K, or the eager limit if less)",

@@ -2,6 +2,7 @@
 #ifndef SIM_CLI_RUN_OPTIONS_H
 #define SIM_CLI_RUN_OPTIONS_H
 
+#include "sim/cli/algorithm_options.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/network_options.h"
@@ -18,6 +19,7 @@ struct run_values {
     int argc;
     char **argv;
     const char *subject;
+    const char *algorithm;
     uint64_t ranks;
     uint64_t root;
     uint64_t count;

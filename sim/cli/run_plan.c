@@ -6,6 +6,8 @@
 
 #include "core/text.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/engine_report.h"
+#include "sim/cli/run_algorithm.h"
 #include "sim/cli/run_files.h"
 #include "sim/cli/run_operation.h"
 
@@ -38,18 +40,29 @@ static bool plan_scenario(const struct run_values *values, struct run_plan *plan
                 grouped(MOST_RUNS).text);
 }
 
-static bool plan_subject(const struct run_values *values, struct run_plan *plan,
-                         struct error *error)
+static bool find_operation(const char *name, enum operation *operation)
 {
-    const char *const subject = values->subject;
-
     for (size_t index = 0; operation_names[index]; index++) {
-        if (strcmp(subject, operation_names[index]) == 0) {
-            return run_plan_operation(values, named_operations[index], plan, error);
+        if (strcmp(name, operation_names[index]) == 0) {
+            *operation = named_operations[index];
+            return true;
         }
     }
+    return false;
+}
+
+static bool plan_subject(struct run_values *values, struct run_plan *plan, struct error *error)
+{
+    const char *const subject = values->subject;
+    enum operation operation = OP_NOP;
+
+    if (find_operation(subject, &operation)) {
+        return run_algorithm_load(values, &operation, plan, error) &&
+               run_plan_operation(values, operation, plan, error) &&
+               run_algorithm_check(plan, error);
+    }
     if (strpbrk(subject, "./") || strcmp(subject, "-") == 0 || access(subject, F_OK) == 0) {
-        return plan_scenario(values, plan, error);
+        return plan_scenario(values, plan, error) && run_algorithm_load(values, NULL, plan, error);
     }
     return FAIL(error, "OP must be an operation or a scenario's file, not '%s'; did you mean %s?",
                 subject, nearest_name(subject, operation_names));
@@ -120,6 +133,7 @@ static bool plan_engines(const struct run_values *values, struct run_plan *plan,
     plan->engines =
         engine_options_open(&values->engines, plan->cluster.ranks, values->trace, error);
     plan->cluster.engines = plan->engines;
+    say_errata_without_effect(plan->engines, plan->cluster.ranks, plan->cluster.card.enacted);
     return plan->engines != NULL;
 }
 
@@ -145,6 +159,7 @@ static bool plan_cluster(struct run_values *values, struct run_plan *plan, struc
     }
     plan->cluster = scenario_cluster(&plan->scenario);
     plan->cluster.card.no_payload = values->no_payload;
+    plan->cluster.algorithm = plan->algorithm;
     if (!network_options_apply(&values->network, &plan->cluster, error)) {
         return false;
     }
@@ -186,4 +201,5 @@ void run_plan_destroy(struct run_plan *plan)
 {
     scenario_destroy(&plan->scenario);
     inputs_destroy(&plan->inputs);
+    algorithm_unload(plan->algorithm);
 }

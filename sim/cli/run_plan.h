@@ -12,7 +12,8 @@ struct run_plan {
     const char *scenario_path; /* NULL for an operation */
     uint32_t repeats;
     struct cluster_config cluster;
-    struct engines *engines; /* those of the cluster */
+    struct engines *engines;            /* those of the cluster */
+    struct loaded_algorithm *algorithm; /* likewise, or NULL */
     struct strictness strictness;
     struct inputs inputs;
 

@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 
 #include "sim/cli/cli.h"
+#include "sim/cli/engine_report.h"
 
 struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack)
 {
@@ -26,6 +27,7 @@ void serving_values_destroy(struct serving_values *values)
 {
     network_values_destroy(&values->network);
     engine_values_destroy(&values->engines);
+    algorithm_unload(values->algorithm);
 }
 
 struct option_spec port_option(struct serving_values *values)
@@ -69,6 +71,20 @@ struct option_spec hang_timeout_option(struct serving_values *values)
     };
 }
 
+static bool load_algorithm(struct serving_values *values, struct error *error)
+{
+    const struct recordings recordings = {values->trace, &values->engines, &values->watch};
+
+    if (!algorithm_options_load(values->algorithm_path, NULL, recordings, &values->algorithm,
+                                error)) {
+        return false;
+    }
+    if (values->algorithm) {
+        values->usual_ranks = values->algorithm->algorithm->gpu_count;
+    }
+    return true;
+}
+
 static bool configure_network(struct serving_values *values, struct error *error)
 {
     struct network_values *const network = &values->network;
@@ -84,6 +100,7 @@ static bool configure_network(struct serving_values *values, struct error *error
                     network->topology, values->ranks, SERVER_MAX_RANKS);
     }
     values->cluster = cluster_default_config((uint32_t)values->ranks);
+    values->cluster.algorithm = values->algorithm;
     return network_options_spare(network, values->trace, error) &&
            network_options_spare(network, values->engines.wave, error) &&
            network_options_apply(network, &values->cluster, error);
@@ -93,7 +110,7 @@ bool serving_configure(struct serving_values *values, struct server_config *conf
 {
     struct error error;
 
-    if (!configure_network(values, &error)) {
+    if (!load_algorithm(values, &error) || !configure_network(values, &error)) {
         cli_say("%s", error.text);
         return false;
     }
@@ -120,7 +137,7 @@ bool serving_configure(struct serving_values *values, struct server_config *conf
     return true;
 }
 
-struct engines *serving_open_engines(const struct serving_values *values)
+struct engines *serving_open_engines(const struct serving_values *values, errata_set enacted)
 {
     struct error error;
     struct engines *const engines =
@@ -129,6 +146,7 @@ struct engines *serving_open_engines(const struct serving_values *values)
     if (engines &&
         watch_options_check(&values->watch, &values->network, &values->engines, engines, &error) &&
         watch_options_spare(&values->watch, values->trace, &error)) {
+        say_errata_without_effect(engines, (uint32_t)values->ranks, enacted);
         return engines;
     }
     cli_say("%s", error.text);
@@ -157,6 +175,7 @@ bool serving_finish(struct server *server, struct watching *watching)
     if (!is_finished) {
         cli_say("%s", error.text);
     }
+    say_unserved_calls(server_cluster(server));
     return watching_finish(watching, "") && is_finished;
 }
 

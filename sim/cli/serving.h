@@ -2,6 +2,7 @@
 #ifndef SIM_CLI_SERVING_H
 #define SIM_CLI_SERVING_H
 
+#include "sim/cli/algorithm_options.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/network_options.h"
@@ -22,6 +23,8 @@ struct serving_values {
     uint64_t fail_on_hang;
     uint64_t hang_timeout_ms;
     const char *trace;
+    const char *algorithm_path;
+    struct loaded_algorithm *algorithm;
     struct errata_values errata;
     struct network_values network;
     struct engine_values engines;
@@ -50,13 +53,14 @@ struct option_spec hang_timeout_option(struct serving_values *values);
         with_variable("CCLOSIM_FAIL_ON_ERRATA", fail_on_errata_option(&(values)->errata)),         \
         with_variable("CCLOSIM_FAIL_ON_FINDINGS", fail_on_findings_option(&(values)->errata)),     \
         NETWORK_OPTIONS(&(values)->network), network_seed_option(&(values)->network),              \
+        with_variable("CCLOSIM_ALGORITHM", algorithm_option(&(values)->algorithm_path)),           \
         ENGINE_OPTIONS(&(values)->engines)
 
 /* Fills in all but the note function and the engines. Prints any error. */
 bool serving_configure(struct serving_values *values, struct server_config *config);
 
 /* Prints any error, and then returns NULL. */
-struct engines *serving_open_engines(const struct serving_values *values);
+struct engines *serving_open_engines(const struct serving_values *values, errata_set enacted);
 
 /* Starts the capture and the trace, where they are asked for. Call it before the first turn. */
 bool serving_start_records(struct server *server, const struct serving_values *values,

@@ -7,6 +7,7 @@
 #include "core/text.h"
 #include "sim/cli/event_json.h"
 #include "sim/cli/trace_input.h"
+
 #include "traces/describe.h"
 #include "traces/fates.h"
 
@@ -116,7 +117,9 @@ static void print_text(const struct summary *summary)
            grouped(header->clock_period).text);
     for (const char *line = strtok_r(summary->settings, "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest)) {
-        printf("  %s\n", line);
+        if (!is_packed_setting(line)) {
+            printf("  %s\n", line);
+        }
     }
     printf("events by kind\n");
     for (size_t kind = 0; kind < TRACE_KIND_COUNT; kind++) {

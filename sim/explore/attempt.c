@@ -59,6 +59,8 @@ bool attempt_scenario(const struct scenario *scenario, const struct conditions *
     struct cluster_config config = scenario_cluster(scenario);
 
     config.card.no_payload = conditions->no_payload;
+    config.algorithm = conditions->algorithm;
+    config.engines = conditions->engines;
     struct testbed *const testbed = testbed_create(&config, false);
     bool ok = testbed != NULL;
 

@@ -8,6 +8,8 @@
 /* What holds for every attempt, and is no part of a scenario. */
 struct conditions {
     bool no_payload;
+    const struct loaded_algorithm *algorithm; /* or NULL */
+    const struct engines *engines;            /* for their firmware, or NULL */
     struct strictness strictness;
     uint32_t usual_monitors; /* as in struct evidence */
 };

@@ -6,7 +6,7 @@
 #include "sim/scenario/format.h"
 
 enum {
-    WAIT_KIND_COUNT = WAIT_BLOCKED + 1
+    WAIT_KIND_COUNT = WAIT_FIRMWARE + 1
 };
 
 static void describe(struct cause *cause, const char *name, const char *format, ...) PRINTF_LIKE(3);
@@ -147,6 +147,8 @@ static void blame_waits(const struct job *job, const struct waits *waits, struct
         {WAIT_MESSAGE, "no-message", "an eager message"},
         {WAIT_ADDRESS, "no-address", "a peer's address"},
         {WAIT_DONE, "no-write", "a peer's write"},
+        {WAIT_STEP, "no-step", "a step of another thread block"},
+        {WAIT_FIRMWARE, "stuck-firmware", "its firmware"},
     };
 
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {

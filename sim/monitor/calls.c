@@ -1,4 +1,5 @@
 /* Watches calls: gathers their facts, has them matched, and predicts what real cards would do. */
+#include "sim/algorithm/loaded.h"
 #include "sim/monitor/state.h"
 
 void monitors_predict(struct monitors *monitors, uint32_t card, errata_set faults, event_id cause)
@@ -129,6 +130,23 @@ static void arrive(struct monitors *monitors, uint32_t card, const struct call_r
     }
 }
 
+/* Whether the cluster's MSCCL algorithm carries out the call. Its first rank counts that. */
+static bool goes_to_algorithm(struct cluster *cluster, const struct call_facts *facts,
+                              uint32_t self)
+{
+    const struct loaded_algorithm *const loaded = cluster->config.algorithm;
+
+    if (!loaded || facts->operation != loaded->algorithm->operation) {
+        return false;
+    }
+    const bool is_served = algorithm_serves(loaded->algorithm, facts->operation, facts->ranks,
+                                            facts->root, facts->count);
+
+    cluster->algorithm_calls.served += self == 0 && is_served;
+    cluster->algorithm_calls.unfit += self == 0 && !is_served;
+    return is_served;
+}
+
 static void watch_collective(struct monitors *monitors, uint32_t card,
                              const struct call_request *request, const struct used_comm *comm,
                              struct call_facts facts)
@@ -148,7 +166,10 @@ static void watch_collective(struct monitors *monitors, uint32_t card,
             facts.host_flags = meeting->host_flags;
         }
     }
-    const errata_set faults = predict(monitors, card, &facts, request->event);
+    /* The errata are those of ACCL's algorithms. */
+    const errata_set faults = goes_to_algorithm(monitors->cluster, &facts, comm->self)
+                                  ? 0
+                                  : predict(monitors, card, &facts, request->event);
 
     /* Real cards would be left with an address message that nobody takes. */
     watched->will_lose_notification |=

@@ -47,7 +47,8 @@ bool causes_collect(const char *path, const struct trace_header *header, event_i
     return scan_trace(path, 1, last, visit, &(struct collector){header, first, origin}, error);
 }
 
-static bool is_right_without(const char *path, uint64_t run, errata_set without)
+static bool is_right_without(const char *path, const struct engines *engines, uint64_t run,
+                             errata_set without)
 {
     struct error ignored;
     struct trace_reader *const reader = trace_reader_open(path, &ignored);
@@ -60,6 +61,7 @@ static bool is_right_without(const char *path, uint64_t run, errata_set without)
     }
     if (replay_plan(&plan, reader, path, &ignored)) {
         plan.mode = REPLAY_CHANGED;
+        plan.config.engines = engines;
         plan.config.card.enacted &= ~without;
         const size_t runs = replay(&plan, &outcome, &ignored) ? outcome.runs.count : 0;
 
@@ -75,16 +77,18 @@ static bool is_right_without(const char *path, uint64_t run, errata_set without)
 }
 
 /* Switches all off, and then each on again that does no harm. One may make another harmless. */
-static errata_set joint_causes(const char *path, const struct origin *origin)
+static errata_set joint_causes(const char *path, const struct engines *engines,
+                               const struct origin *origin)
 {
-    errata_set off = is_right_without(path, origin->run, origin->suspects) ? origin->suspects : 0;
+    errata_set off =
+        is_right_without(path, engines, origin->run, origin->suspects) ? origin->suspects : 0;
 
     for (errata_set before = 0; before != off;) {
         before = off;
         for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
             const errata_set others = off & ~erratum_bit(erratum);
 
-            if (others != off && is_right_without(path, origin->run, others)) {
+            if (others != off && is_right_without(path, engines, origin->run, others)) {
                 off = others;
             }
         }
@@ -92,16 +96,16 @@ static errata_set joint_causes(const char *path, const struct origin *origin)
     return off;
 }
 
-void causes_confirm(const char *path, struct origin *origin)
+void causes_confirm(const char *path, const struct engines *engines, struct origin *origin)
 {
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
         if (errata_has(origin->suspects, erratum) &&
-            is_right_without(path, origin->run, erratum_bit(erratum))) {
+            is_right_without(path, engines, origin->run, erratum_bit(erratum))) {
             origin->causes |= erratum_bit(erratum);
         }
     }
     if (origin->suspects && !origin->causes) {
-        origin->causes = joint_causes(path, origin);
+        origin->causes = joint_causes(path, engines, origin);
         origin->are_causes_joint = origin->causes != 0;
     }
 }

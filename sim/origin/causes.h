@@ -9,6 +9,6 @@ bool causes_collect(const char *path, const struct trace_header *header, event_i
                     event_id last, struct origin *origin, struct error *error);
 
 /* Replays the trace without its suspects. If a replay fails, they stay suspects. */
-void causes_confirm(const char *path, struct origin *origin);
+void causes_confirm(const char *path, const struct engines *engines, struct origin *origin);
 
 #endif

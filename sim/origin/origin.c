@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/engines.h"
+#include "sim/firmware/record.h"
 #include "sim/origin/causes.h"
 #include "sim/replay/replay.h"
 
@@ -178,10 +180,11 @@ static bool word_fate(const struct replay_outcome *judged, const struct fate *fa
     return *why != NULL;
 }
 
-static bool judge(const char *path, struct survey *survey, struct error *error)
+static bool judge(const char *path, const struct engines *engines, struct survey *survey,
+                  struct error *error)
 {
     struct replay_outcome judged = {.wrong = survey->wrong};
-    const bool ok = judge_trace(path, &judged, error) &&
+    const bool ok = judge_trace(path, engines, &judged, error) &&
                     ((word_fate(&judged, &survey->hang, &survey->why_hung) &&
                       word_fate(&judged, &survey->failure, &survey->why_failed)) ||
                      FAIL(error, "out of memory"));
@@ -192,7 +195,7 @@ static bool judge(const char *path, struct survey *survey, struct error *error)
     return ok;
 }
 
-bool origin_find(const char *path, const struct trace_header *header,
+bool origin_find(const char *path, const struct trace_header *header, const struct engines *engines,
                  const struct origin_choice *choice, struct origin *origin, struct error *error)
 {
     struct survey *const survey = &origin->survey;
@@ -217,13 +220,14 @@ bool origin_find(const char *path, const struct trace_header *header,
         trace_is_served(header) ||
         (survey->failure.status == TRACE_STATUS_WRONG && survey->wrong.list.count == 0);
 
-    if ((needs_judge && !judge(path, survey, error)) ||
+    if ((needs_judge && !judge(path, engines, survey, error)) ||
         !explain_subject(path, header, choice, origin, error)) {
         return false;
     }
     origin->suspects = origin->predicted & config.card.enacted;
-    if (origin_is_wrong(origin)) {
-        causes_confirm(path, origin);
+    if (origin_is_wrong(origin) &&
+        firmware_record_matches(header, engines_firmwares(engines), &(struct error){0})) {
+        causes_confirm(path, engines, origin);
     }
     return true;
 }

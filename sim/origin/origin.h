@@ -9,6 +9,8 @@
 
 #define UNCHOSEN UINT64_MAX
 
+struct engines;
+
 /* What the user asks about. Each may be UNCHOSEN. */
 struct origin_choice {
     uint64_t run;
@@ -43,9 +45,10 @@ struct origin {
 
 /*
  * Fails on a choice that the trace does not have, or a trace that cannot be read or does not
- * replay. Whether or not it succeeds, end with origin_destroy.
+ * replay. `engines` bring the firmware for that, or are NULL. Whether or not it succeeds, end with
+ * origin_destroy.
  */
-bool origin_find(const char *path, const struct trace_header *header,
+bool origin_find(const char *path, const struct trace_header *header, const struct engines *engines,
                  const struct origin_choice *choice, struct origin *origin, struct error *error);
 void origin_destroy(struct origin *origin);
 

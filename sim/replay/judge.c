@@ -123,7 +123,10 @@ static struct meeting *find_meeting(struct judge *judge, const struct trace_even
         return NULL;
     }
     *meeting = (struct meeting){
-        .party = share->party, .call = share->call, .run = run, .can_be_judged = true};
+        .party = share->party,
+        .call = job_call_under(share->call, judge->cluster->config.algorithm, share->party.size),
+        .run = run,
+        .can_be_judged = true};
     for (uint32_t member = 0; member < share->party.size; member++) {
         meeting->members[member].rank =
             share_card(exchange, event->rank, &event->call, share, member);

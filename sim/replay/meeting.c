@@ -52,7 +52,8 @@ void meeting_check_input(const struct meeting *meeting, const struct member *mem
             continue;
         }
         for (uint64_t offset = 0; offset < bytes; offset += each) {
-            if (memcmp(found + offset, input->data + done + offset, each) != 0 &&
+            if (!reference_is_input_kept(&meeting->call, input->data + done + offset,
+                                         found + offset) &&
                 wrong.first.count++ == 0) {
                 set_first(&wrong, (done + offset) / each);
             }

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "sim/engines.h"
+#include "sim/firmware/record.h"
 #include "sim/replay/cues.h"
 #include "traces/line.h"
 
@@ -28,7 +30,18 @@ void replay_plan_destroy(struct replay_plan *plan)
     settings_release(&plan->recorded);
 }
 
-bool judge_trace(const char *path, struct replay_outcome *outcome, struct error *error)
+static bool has_its_firmware(const struct replay_plan *plan, struct error *error)
+{
+    struct error cause;
+
+    return firmware_record_matches(trace_reader_header(plan->reader),
+                                   engines_firmwares(plan->config.engines), &cause) ||
+           FAIL(error, "this takes a replay, so name the trace's firmware with --firmware: %.300s",
+                cause.text);
+}
+
+bool judge_trace(const char *path, const struct engines *engines, struct replay_outcome *outcome,
+                 struct error *error)
 {
     struct trace_reader *const reader = trace_reader_open(path, error);
     struct replay_plan plan;
@@ -36,7 +49,8 @@ bool judge_trace(const char *path, struct replay_outcome *outcome, struct error 
 
     if (ok) {
         plan.mode = REPLAY_JUDGED;
-        ok = replay_exactly(&plan, outcome, error);
+        plan.config.engines = engines;
+        ok = has_its_firmware(&plan, error) && replay_exactly(&plan, outcome, error);
         replay_plan_destroy(&plan);
     }
     if (reader) {
@@ -48,12 +62,15 @@ bool judge_trace(const char *path, struct replay_outcome *outcome, struct error 
 }
 
 /* A server cannot tell right from wrong, so its recording needs the judge too. */
-static void judge_recording(const char *path, struct replay_outcome *outcome)
+static void judge_recording(const struct replay_plan *plan, struct replay_outcome *outcome)
 {
+    const bool had_firmware = firmware_record_patience(trace_reader_header(plan->reader)) > 0;
+    const struct engines *const engines =
+        had_firmware && engines_are_models(plan->config.engines) ? plan->config.engines : NULL;
     struct replay_outcome judged = {0};
     struct error ignored; /* then what its events show stands */
 
-    if (is_trace_file(path) && judge_trace(path, &judged, &ignored)) {
+    if (is_trace_file(plan->path) && judge_trace(plan->path, engines, &judged, &ignored)) {
         for (size_t run = 0; run < min64(outcome->runs.count, judged.runs.count); run++) {
             struct run_verdict *const recorded = &outcome->runs.items[run].recorded;
             const struct run_verdict own = *recorded;
@@ -78,7 +95,7 @@ bool replay(const struct replay_plan *plan, struct replay_outcome *outcome, stru
     if (!replay_socket_hosts(plan, outcome, error)) {
         return false;
     }
-    judge_recording(plan->path, outcome);
+    judge_recording(plan, outcome);
     return true;
 }
 

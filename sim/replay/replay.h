@@ -136,9 +136,10 @@ void replay_outcome_destroy(struct replay_outcome *outcome);
 
 /*
  * Replays a trace exactly into a zeroed outcome, and judges it as far as it goes. Fails if the
- * trace cannot be read, or does not replay. Whether or not it succeeds, end with
- * replay_outcome_destroy.
+ * trace cannot be read, or does not replay. `engines` bring its firmware, or are NULL. Whether or
+ * not it succeeds, end with replay_outcome_destroy.
  */
-bool judge_trace(const char *path, struct replay_outcome *outcome, struct error *error);
+bool judge_trace(const char *path, const struct engines *engines, struct replay_outcome *outcome,
+                 struct error *error);
 
 #endif

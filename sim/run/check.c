@@ -77,15 +77,18 @@ static void report_first_wrong(struct trial *trial, uint32_t step, uint32_t rank
     access_note_wrong(trial->testbed->cluster, rank, part->event, &wrong, description);
 }
 
-static uint64_t count_differences(const void *a, const void *b, uint32_t count, size_t bytes)
+static uint64_t count_differences(const struct job_call *call, const void *a, const void *b,
+                                  uint32_t count)
 {
+    const size_t bytes = cclo_type_bytes(call->type);
     uint64_t differences = 0;
 
     if (memcmp(a, b, count * bytes) == 0) {
         return 0;
     }
     for (size_t offset = 0; offset < count * bytes; offset += bytes) {
-        differences += memcmp((const char *)a + offset, (const char *)b + offset, bytes) != 0;
+        differences +=
+            !reference_is_input_kept(call, (const char *)a + offset, (const char *)b + offset);
     }
     return differences;
 }
@@ -106,7 +109,7 @@ static void check_input(struct trial *trial, uint32_t step, uint32_t rank, bool 
 
         reference_input(&reference, input, first, chunk, written);
         peek(trial, step, rank, is_second ? part->second : part->source, first, chunk, found);
-        changed += count_differences(written, found, chunk, cclo_type_bytes(reference.call.type));
+        changed += count_differences(&reference.call, written, found, chunk);
     }
     if (changed > 0) {
         trial->outcome->each[rank].wrong += changed;

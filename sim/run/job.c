@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sim/algorithm/loaded.h"
+
 const char *const function_names[] = {"sum", "max", NULL};
 const char *const placement_names[] = {"card", "host", "src-host", "dst-host", "mixed", NULL};
 const char *const type_names[] = {"float16", "float32", "float64", "int32", "int64", NULL};
@@ -58,6 +60,14 @@ bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type)
 {
     call->compress = wire_type != call->type;
     return !call->compress || (call->type == CCLO_FLOAT32 && wire_type == CCLO_FLOAT16);
+}
+
+struct job_call job_call_under(struct job_call call, const struct loaded_algorithm *loaded,
+                               uint32_t ranks)
+{
+    call.has_own_algorithm =
+        loaded && algorithm_serves(loaded->algorithm, call.operation, ranks, call.root, call.count);
+    return call;
 }
 
 bool job_call_has_data(const struct job_call *call)

@@ -6,6 +6,8 @@
 #include "core/time.h"
 #include "host/cclo.h"
 
+struct loaded_algorithm;
+
 enum placement {
     PLACE_CARD,
     PLACE_HOST,
@@ -39,7 +41,8 @@ struct job_call {
     enum cclo_function function;
     enum cclo_type type;
     bool compress;
-    bool has_peer; /* a send or recv on its own */
+    bool has_peer;          /* a send or recv on its own */
+    bool has_own_algorithm; /* which may send a rank its own block; only checks set and read it */
     enum placement placement;
     uint32_t tag;
     struct input input;
@@ -129,6 +132,11 @@ struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks
 
 /* Sets `compress`. Returns false if the call's type cannot travel as that one. */
 bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type);
+
+/* The call as a cluster with this algorithm, which may be NULL, carries it out on that many ranks.
+ */
+struct job_call job_call_under(struct job_call call, const struct loaded_algorithm *loaded,
+                               uint32_t ranks);
 
 bool job_call_has_data(const struct job_call *call);
 const char *job_call_name(const struct job_call *call);

@@ -140,10 +140,12 @@ void match_parts(struct trial *trial)
 struct reference reference_of(const struct trial *trial, uint32_t step, uint32_t rank)
 {
     const uint32_t meeting = part_of(trial, step, rank)->meeting;
+    const uint32_t ranks = comm_size(trial, &trial->job->steps[step]);
 
     return (struct reference){
-        .call = trial->job->steps[step].call,
-        .ranks = comm_size(trial, &trial->job->steps[step]),
+        .call = job_call_under(trial->job->steps[step].call,
+                               trial->testbed->cluster->config.algorithm, ranks),
+        .ranks = ranks,
         .seed = random_at(trial->seed, meeting),
         .inputs = &trial->inputs[(size_t)meeting * trial->ranks],
     };

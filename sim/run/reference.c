@@ -188,6 +188,16 @@ static struct origin origin_of(const struct job_call *call, uint32_t rank, uint3
     }
 }
 
+static void allow_rounding(struct numbers *expected, uint32_t first, uint32_t count)
+{
+    for (uint32_t index = first; index < first + count; index++) {
+        const double value = expected->reals[index];
+
+        expected->bounds[index] =
+            isfinite(value) ? fabs(type_round(CCLO_FLOAT16, value) - value) : 0;
+    }
+}
+
 static void expect_moved(const struct reference *reference, uint32_t rank, uint64_t first,
                          struct numbers *expected)
 {
@@ -205,6 +215,8 @@ static void expect_moved(const struct reference *reference, uint32_t rank, uint6
         /* A rank's own block never meets the wire, unless it is sent. */
         if (compresses(reference) && (origin.rank != rank || !is_collective(call->operation))) {
             round_to_half(&expected->reals[done], count);
+        } else if (compresses(reference) && call->has_own_algorithm) {
+            allow_rounding(expected, done, count);
         }
         done += count;
     }
@@ -302,6 +314,16 @@ void reference_result(const struct reference *reference, uint32_t rank, uint64_t
 bool reference_is_same_everywhere(const struct reference *reference)
 {
     return reference->call.operation == OP_ALLREDUCE || reference->call.operation == OP_BCAST;
+}
+
+bool reference_is_input_kept(const struct job_call *call, const void *before, const void *after)
+{
+    const bool may_come_back =
+        call->operation == OP_BCAST && call->compress && call->has_own_algorithm;
+
+    return memcmp(before, after, cclo_type_bytes(call->type)) == 0 ||
+           (may_come_back && element_real(call->type, after, 0) ==
+                                 type_round(CCLO_FLOAT16, element_real(call->type, before, 0)));
 }
 
 /* The cases that a difference within the bound does not cover. */

@@ -100,9 +100,11 @@ const struct server_summary *server_summary(const struct server *server)
 bool server_has_failed(const struct server *server)
 {
     const struct server_summary *const summary = &server->summary;
+    const bool has_held = firmwares_first_hold(engines_firmwares(server->config.engines)) != NULL;
 
     return summary->halt_cause || summary->failed_calls > 0 ||
-           strictness_fails(&server->config.strictness, summary->errata, summary->findings.total);
+           strictness_fails(&server->config.strictness, summary->errata,
+                            summary->findings.total + has_held);
 }
 
 bool server_record(struct server *server, const char *path, struct error *error)

@@ -23,6 +23,7 @@ struct server *server_create(const struct server_config *config, struct error *e
     if (config->network) {
         cluster.fabric = config->network->fabric;
         cluster.card.timing = config->network->card.timing;
+        cluster.algorithm = config->network->algorithm;
     }
     cluster_fit_world(&cluster);
     cluster.card.stack = config->stack;
@@ -37,6 +38,7 @@ struct server *server_create(const struct server_config *config, struct error *e
     server->program = 1;
     server->next_watch = NEVER;
     server->next_flush = NEVER;
+    server->polls_since = NEVER;
     server->cluster = cluster_create(&cluster, &server->observer);
     server->items =
         calloc(ITEMS_PER_RANK * config->ranks + 1 + SERVER_MAX_WATCHED, sizeof *server->items);
@@ -114,7 +116,7 @@ static bool has_work(const struct server *server)
     if (server_is_halted(server)) {
         return !server->summary.halt_cause; /* it has yet to be told */
     }
-    return !scheduler_is_idle(&server->cluster->runtime.scheduler);
+    return !server->is_paused && !scheduler_is_idle(&server->cluster->runtime.scheduler);
 }
 
 /* -1 is until something happens. */
@@ -197,16 +199,18 @@ bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched
     }
     server->now = machine_clock_ns();
     serve_input(server);
-    runtime_run(runtime, EVENTS_PER_TURN);
+    pause_run_turn(server);
     halt_check(server);
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
         calls_advance(&server->stations[rank]);
     }
     attachments_advance(server);
+    pause_decide(server);
     if (runtime->is_halted) {
         server->next_watch = NEVER;
-    } else if (scheduler_is_idle(&runtime->scheduler)) {
+    } else if (!has_work(server)) {
         watchdog_check(server);
+        pause_decide(server); /* it may have failed calls */
     }
     log_tend_trace(server);
     return !runtime->out_of_memory || FAIL(error, "out of memory");

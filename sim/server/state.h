@@ -104,6 +104,8 @@ struct server {
     struct attachment *attachments;
     wall_ns now;
     wall_ns next_watch;
+    wall_ns polls_since; /* since when only polls have been left, or NEVER */
+    bool is_paused;
     uint64_t program; /* the number of the latest */
     uint64_t moments; /* orders arrivals and departures */
     uint64_t openings;
@@ -191,7 +193,11 @@ void streams_publish(struct station *station, uint8_t stream, const struct paylo
 void streams_serve(struct station *station);
 void streams_discard(struct station *station);
 
-/* watchdog.c: call it when nothing can move. It sets `next_watch`. */
+/* pause.c. Both set `is_paused`. The first runs the cards for a turn, or until they are paused. */
+void pause_run_turn(struct server *server);
+void pause_decide(struct server *server);
+
+/* watchdog.c: call it when nothing can move, or time is paused. It sets `next_watch`. */
 void watchdog_check(struct server *server);
 
 #endif

@@ -10,6 +10,7 @@ enum {
     COUNT = 16,
     LONG_COUNT = 4096,
     LONGER_THAN_A_HANG_US = 1300 * 1000,
+    LONGER_THAN_A_BRIEF_PAUSE_US = 700 * 1000,
 };
 
 static enum cclo_status exchange_with_wrong_tag(struct cclo_comm *world, struct cclo_buffer *buffer)
@@ -51,6 +52,21 @@ static enum cclo_status wait_to_be_killed(struct cclo_comm *world, struct cclo_b
     return cclo_wait(request);
 }
 
+/* Rank 0 prints the cycles for which it has waited. */
+static enum cclo_status send_late(struct cclo *cclo, struct cclo_buffer *buffer)
+{
+    struct cclo_comm *const world = cclo_world(cclo);
+
+    if (cclo_comm_rank(world) == 1) {
+        usleep(LONGER_THAN_A_BRIEF_PAUSE_US);
+        return cclo_send(world, buffer, LONG_COUNT, 0, 0, NULL);
+    }
+    const enum cclo_status status = cclo_recv(world, buffer, LONG_COUNT, 1, 0, NULL);
+
+    printf("%u\n", cclo_last_timing(cclo).cycles);
+    return status;
+}
+
 static enum cclo_status misbehave(struct cclo *cclo, const char *way)
 {
     struct cclo_buffer *buffer = NULL;
@@ -65,6 +81,12 @@ static enum cclo_status misbehave(struct cclo *cclo, const char *way)
     }
     if (strcmp(way, "late") == 0) {
         return cclo_sleep(cclo, 0.2 * cclo_comm_rank(cclo_world(cclo)));
+    }
+    if (strcmp(way, "late-send") == 0) {
+        return send_late(cclo, buffer);
+    }
+    if (strcmp(way, "copy") == 0) {
+        return cclo_copy(cclo, buffer, buffer, COUNT, NULL);
     }
     if (strcmp(way, "slow") == 0) {
         return exchange_slowly(cclo_world(cclo), buffer);

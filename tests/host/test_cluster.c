@@ -3,6 +3,8 @@
 #include "tests/support/scratch.h"
 #include "tests/support/traced.h"
 
+#define ALGORITHMS SOURCE_DIRECTORY "/examples/algorithms/"
+
 enum {
     COUNT = 4096
 };
@@ -104,6 +106,47 @@ static void a_hang_is_explained_and_the_next_run_works(void **state)
     assert_contains(process_stdout(cclosim_expecting(0, "replay %s", trace)), "events match");
 }
 
+static enum cclo_status sum_in_place(struct cclo *cclo, void *argument)
+{
+    const int32_t rank = (int32_t)cclo_comm_rank(cclo_world(cclo));
+    int32_t values[COUNT];
+    struct cclo_buffer *buffer = NULL;
+
+    (void)argument;
+    for (int32_t index = 0; index < COUNT; index++) {
+        values[index] = index + rank;
+    }
+    assert_int_equal(cclo_buffer_create(cclo, CCLO_INT32, COUNT, CCLO_CARD_MEMORY, &buffer), 0);
+    assert_int_equal(cclo_buffer_write(buffer, 0, values, COUNT), CCLO_OK);
+    assert_int_equal(cclo_allreduce(cclo_world(cclo), buffer, buffer, COUNT, CCLO_SUM, NULL), 0);
+    assert_int_equal(cclo_buffer_read(buffer, 0, values, COUNT), CCLO_OK);
+    for (int32_t index = 0; index < COUNT; index++) {
+        assert_int_equal(values[index], 4 * index + 6);
+    }
+    return CCLO_OK;
+}
+
+static uint64_t digest_in_place(const char *option)
+{
+    struct cclo_cluster *const cluster =
+        cluster_with(4, (const char *[]){"--set=block_jitter_cycles=5000", option, NULL});
+
+    assert_int_equal(cclo_cluster_run(cluster, NULL, sum_in_place, NULL), CCLO_OK);
+    const uint64_t digest = cclo_cluster_digest(cluster);
+
+    assert_int_equal(cclo_cluster_destroy(cluster), CCLO_OK);
+    return digest;
+}
+
+static void an_algorithm_serves_a_call_in_place(void **state)
+{
+    (void)state;
+    assert_int_not_equal(digest_in_place("--algorithm=" ALGORITHMS "ring-allreduce.xml"),
+                         digest_in_place(NULL));
+    assert_int_not_equal(digest_in_place("--algorithm=" ALGORITHMS "exchange-allreduce.json"),
+                         digest_in_place(NULL));
+}
+
 static void assert_not_created(uint32_t ranks, const char *option, const char *words)
 {
     struct cclo_cluster *cluster = NULL;
@@ -134,6 +177,7 @@ static void bad_options_and_settings_are_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_algorithm_serves_a_call_in_place),
         cmocka_unit_test(a_seed_gives_one_run),
         cmocka_unit_test(errata_are_told_and_can_be_enacted),
         PROCESS_TEST(a_hang_is_explained_and_the_next_run_works),

@@ -33,6 +33,19 @@ static void lines_are_labelled_whole(void **state)
     assert_string_equal(process_stdout(exec), "rank 0 of 1\nunended");
 }
 
+static void a_program_runs_unchanged_on_an_algorithm(void **state)
+{
+    const char *const command =
+        "exec --json --algorithm " SOURCE_DIRECTORY "/examples/algorithms/ring-allreduce.xml";
+    struct process *exec = cclosim_expecting(0, "%s " ALLREDUCE " 4096", command);
+
+    (void)state;
+    assert_contains(process_stdout(exec), "\"served_calls\":1,\"unfit_calls\":0");
+    exec = cclosim_expecting(0, "%s " ALLREDUCE " 4095", command);
+    assert_contains(process_stderr(exec), "1 call ran the built-in allreduce: the algorithm is for "
+                                          "4 ranks and counts that are multiples of 4");
+}
+
 static void no_output_is_lost(void **state)
 {
     const char *const text = process_stdout(cclosim_expecting(0, "exec -np 2 seq 20000"));
@@ -259,6 +272,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PROCESS_TEST(lines_are_labelled_whole),
+        PROCESS_TEST(a_program_runs_unchanged_on_an_algorithm),
         PROCESS_TEST(no_output_is_lost),
         PROCESS_TEST(output_that_nobody_reads_ends_the_ranks),
         PROCESS_TEST(one_failure_ends_all_and_what_they_started),

@@ -49,11 +49,13 @@ static void destroy_listener(struct firmware *firmware)
     free(firmware);
 }
 
-static struct firmware *create_listener(struct ports *ports, const struct firmware_timing *timing)
+static struct firmware *create_listener(struct ports *ports, const struct firmware_timing *timing,
+                                        const void *options)
 {
     struct listener *const listener = calloc(1, sizeof *listener);
 
     (void)timing;
+    (void)options;
     listener->interface.destroy = destroy_listener;
     listener->ports = ports;
     clock_add(&ports->clock, &listener->unit, take_status);

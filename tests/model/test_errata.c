@@ -128,6 +128,12 @@ static void eager_calls_are_cut_badly(void **state)
     (void)state;
     ASSERT_BORDER(EAGER_BCAST_REPEATS_SEGMENT, call(OP_BCAST, 3, 2, 257),
                   call(OP_BCAST, 3, 2, 256));
+    ASSERT_BORDER(MOVES_OUTRUN_STATUSES, call(OP_SCATTER, 66, 0, EAGER),
+                  call(OP_SCATTER, 65, 0, EAGER));
+    ASSERT_BORDER(MOVES_OUTRUN_STATUSES, call(OP_GATHER, 54, 0, EAGER),
+                  call(OP_GATHER, 53, 0, EAGER));
+    ASSERT_BORDER(MOVES_OUTRUN_STATUSES, call(OP_GATHER, 52, 0, 512), call(OP_GATHER, 51, 0, 512));
+    assert_false(meets(MOVES_OUTRUN_STATUSES, call(OP_GATHER, 99, 0, LARGE)));
     ASSERT_BORDER(ALLREDUCE_EMPTY_SEGMENT, call(OP_ALLREDUCE, 257, 0, 257),
                   call(OP_ALLREDUCE, 256, 0, 256));
     ASSERT_BORDER(ALLREDUCE_EMPTY_TAIL, call(OP_ALLREDUCE, 4, 0, 256 + 9),

@@ -13,6 +13,7 @@ from interface import BUILD, SOURCE, commands, functions, needs
 
 CMAKE, CPACK = sys.argv[2:4]
 STAND_IN = "libcclosim_coyote.so.0"
+FIRMWARE_OPTIONS = "-shared -fPIC $(pkg-config --cflags --libs cclosim-firmware)"
 HAS_COYOTE = unittest.skipUnless((BUILD / "lib" / STAND_IN).exists(), "this build has no C++")
 
 
@@ -30,6 +31,7 @@ class Installation:
         shutil.copytree(Path(__file__).parent / "users_project", cls.scratch / "project")
         for example in "allreduce.c", "in_process.c":
             shutil.copy(SOURCE / "examples" / example, cls.scratch / "project")
+        shutil.copy(SOURCE / "tests/sim/firmware/emulated.cpp", cls.scratch / "project")
 
     def shell(self, line: str) -> str:
         return output_of(["sh", "-ec", f"cd {self.scratch}/project; {line}"],
@@ -51,6 +53,12 @@ class Installation:
     def test_a_cluster_runs_within_a_program(self) -> None:
         self.assertIn("rank 3: the sum is 10", self.shell(
             "cc in_process.c -o in_process $(pkg-config --cflags --libs cclo); ./in_process"))
+
+    def test_the_example_firmware_builds_with_pkg_config(self) -> None:
+        self.assertIn("on 2 ranks: ok", self.shell(
+            f"cc {FIRMWARE_OPTIONS} {self.prefix}/share/doc/cclosim/examples/firmware/chain.c"
+            " -o chain.so; cclosim run allreduce --firmware chain.so"))
+        self.assertTrue((self.prefix / "include/cclosim/firmware/Stream.h").exists())
 
     @HAS_COYOTE
     def test_the_coyote_backend_finds_the_stand_in(self) -> None:
@@ -87,7 +95,13 @@ class MovedPrefix(Installation, unittest.TestCase):
         run([CMAKE, "--install", str(BUILD), "--prefix", str(cls.scratch / "first")])
         cls.prefix = (cls.scratch / "first").rename(cls.scratch / "moved")
 
-    # C++ compiles slowly, so the package goes without this test.
+    # C++ compiles slowly, so the package goes without these tests.
+    @needs("c++")
+    def test_firmware_in_emulation_mode_builds_optimised(self) -> None:
+        self.assertIn("on 2 ranks: ok", self.shell(
+            f"c++ -O2 {FIRMWARE_OPTIONS} emulated.cpp -o emulated.so;"
+            "cclosim run sendrecv --firmware emulated.so"))
+
     @HAS_COYOTE
     def test_a_program_for_coyote_builds_both_ways(self) -> None:
         self.shell("c++ coyote/host.cpp $(pkg-config --cflags --libs cclosim-coyote) -o host;"

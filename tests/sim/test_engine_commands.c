@@ -7,8 +7,9 @@
 #include "tests/support/traced.h"
 #include "tests/support/waveform.h"
 
-#define SECOND_RUN SOURCE_DIRECTORY "/examples/second-run.yaml"
-#define ALLREDUCE  "allreduce --ranks 3 --count 700 --wire-dtype float16"
+#define SECOND_RUN     SOURCE_DIRECTORY "/examples/second-run.yaml"
+#define RING_ALGORITHM SOURCE_DIRECTORY "/examples/algorithms/ring-allreduce.xml"
+#define ALLREDUCE      "allreduce --ranks 3 --count 700 --wire-dtype float16"
 
 /* The probe, as a reducer, calls $finish when it is asked for a sum of float64. */
 #define HALTING_CALL "allreduce --dtype float64"
@@ -58,6 +59,8 @@ static void rtl_reports_the_cycles_and_digest_of_the_model(void **state)
     (void)state;
     require_rtl_engine();
     assert_runs_as_model(ALLREDUCE, "rtl", "rtl");
+    assert_runs_as_model("allreduce --count 100 --algorithm " RING_ALGORITHM, "lockstep",
+                         "lockstep");
 }
 
 static void systemc_reports_the_cycles_and_digest_of_the_model(void **state)

@@ -436,7 +436,7 @@ static bool follow_scrambled(const char *path, uint64_t seed)
     struct error error;
     struct trace_reader *const reader = trace_reader_open(copy, &error);
     struct origin origin;
-    const bool ok = origin_find(copy, trace_reader_header(reader), &choice, &origin, &error);
+    const bool ok = origin_find(copy, trace_reader_header(reader), NULL, &choice, &origin, &error);
 
     for (size_t index = 1; index < origin.trail.leads.count; index++) {
         assert_true(origin.trail.leads.items[index].parent < index);

@@ -263,7 +263,7 @@ static void the_judge_finds_the_wrong_elements_of_a_trace(void **state)
     struct error error;
 
     (void)state;
-    assert_true(judge_trace(recording.path, &judged, &error));
+    assert_true(judge_trace(recording.path, NULL, &judged, &error));
     assert_int_equal(judged.wrong.list.count, 2);
     for (uint32_t rank = 0; rank < 2; rank++) {
         const struct wrong_result *const result = &judged.wrong.list.items[rank];

@@ -109,11 +109,13 @@ static void destroy_player(struct firmware *firmware)
     free(firmware);
 }
 
-struct firmware *player_create(struct ports *ports, const struct firmware_timing *timing)
+struct firmware *player_create(struct ports *ports, const struct firmware_timing *timing,
+                               const void *options)
 {
     struct player *const player = calloc(1, sizeof *player);
 
     (void)timing;
+    (void)options;
     player->interface.destroy = destroy_player;
     player->ports = ports;
     clock_add(&ports->clock, &player->unit, step);

@@ -27,7 +27,8 @@ struct player {
 };
 
 /* For a card's config. Give the player its bench and its dice before it runs. */
-struct firmware *player_create(struct ports *ports, const struct firmware_timing *timing);
+struct firmware *player_create(struct ports *ports, const struct firmware_timing *timing,
+                               const void *options);
 struct player *player_of(const struct bench *bench, uint32_t card);
 
 /* Adds to the bench's hash. */

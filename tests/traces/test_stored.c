@@ -6,13 +6,17 @@
  *
  * version-2.trace has a gather on a graph under coyote-v1, with DCQCN, a chance and four scripted
  * faults, one of which flips a bit of the result.
+ *
+ * algorithm.trace, of version 2, holds an MSCCL ring in its header, and one allreduce by it.
  */
 #include "core/random.h"
+#include "tests/support/scratch.h"
 #include "tests/support/traced.h"
 #include "traces/reader.h"
 
 #define VERSION_1 SOURCE_DIRECTORY "/tests/traces/stored/version-1.trace"
 #define VERSION_2 SOURCE_DIRECTORY "/tests/traces/stored/version-2.trace"
+#define ALGORITHM SOURCE_DIRECTORY "/tests/traces/stored/algorithm.trace"
 
 enum {
     VERSIONS = 2
@@ -117,6 +121,19 @@ static void the_commands_make_sense_of_version_2(void **state)
                     "run 1 was wrong in 1 element, and is now right");
 }
 
+/* The built-in allreduce of 8 elements would be eager. */
+static void a_stored_algorithm_runs_again(void **state)
+{
+    const char *const copy = scratch_path("again.trace");
+
+    (void)state;
+    assert_contains(process_stdout(cclosim_expecting(0, "replay %s --profile ideal --trace %s",
+                                                     ALGORITHM, copy)),
+                    "run 1 was right, and is still right");
+    assert_contains(output_of("show", copy, "--summary"), "algorithm=ring-allreduce");
+    assert_lacks(output_of("show", copy, "--summary"), "rx-fill");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +141,7 @@ int main(void)
         cmocka_unit_test(every_event_reads_as_it_was_written),
         PROCESS_TEST(the_commands_make_sense_of_version_1),
         PROCESS_TEST(the_commands_make_sense_of_version_2),
+        PROCESS_TEST(a_stored_algorithm_runs_again),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
