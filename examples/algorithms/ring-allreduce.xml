@@ -1,6 +1,5 @@
 <!-- A ring of four. Each chunk goes round once to be summed, and once more to be shared. -->
-<algo name="ring-allreduce" coll="allreduce" ngpus="4" nchunksperloop="4" nchannels="1" proto="Simple"
-      inplace="1" outofplace="0" minBytes="0" maxBytes="1073741824">
+<algo name="ring-allreduce" coll="allreduce" ngpus="4" nchunksperloop="4" nchannels="1" proto="Simple" inplace="1" outofplace="0" minBytes="0" maxBytes="1073741824">
   <gpu id="0" i_chunks="4" o_chunks="0" s_chunks="0">
     <tb id="0" send="1" recv="3" chan="0">
       <step s="0" type="s" srcbuf="i" srcoff="0" dstbuf="i" dstoff="0" cnt="1" depid="-1" deps="-1" hasdep="0"/>

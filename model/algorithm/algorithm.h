@@ -91,6 +91,12 @@ enum gpu_protocol {
     GPU_PROTOCOL_COUNT,
 };
 
+/* Something about a file for which a GPU runtime's loader refuses it. */
+struct file_defect {
+    const char *what; /* NULL if there is none */
+    uint32_t line;
+};
+
 /* Which calls a GPU runtime gives to the algorithm, and how it runs them. */
 struct runtime_settings {
     enum gpu_protocol protocol;
@@ -98,10 +104,10 @@ struct runtime_settings {
     uint32_t thread_count; /* or 0 for the runtime's own choice */
     uint64_t least_bytes;
     uint64_t most_bytes;
-    bool has_later_spelling;            /* "reducescatter" */
-    const char *unloadable_form;        /* what the file has that no loader takes, or NULL */
-    const char *absent_attribute;       /* one that the file lacks and all loaders need, or NULL */
-    const char *absent_later_attribute; /* likewise, for only the later loaders */
+    bool has_later_spelling; /* "reducescatter" */
+    struct file_defect unloadable_form;
+    struct file_defect absent_attribute;       /* that all loaders need */
+    struct file_defect absent_later_attribute; /* that only the later loaders need */
 };
 
 /* What the reader has to tell the user about the file. */

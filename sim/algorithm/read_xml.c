@@ -7,6 +7,7 @@
 #include "sim/algorithm/limits.h"
 #include "sim/algorithm/names.h"
 #include "sim/algorithm/xml_element.h"
+#include "sim/algorithm/xml_form.h"
 #include "sim/xml.h"
 
 struct numbered_block {
@@ -21,6 +22,7 @@ struct reader {
     uint32_t depth;
     bool has_failed;
     bool has_misnumbered_step;
+    bool has_unknown_attribute;
     uint32_t gpu_room;
     struct gpu *gpu;                        /* the open one */
     ARRAY_OF(struct numbered_block) blocks; /* of that GPU, in the file's order */
@@ -37,6 +39,14 @@ static bool lacks_memory(const struct reader *reader)
     return REFUSE(reader->source, current_line(reader), "out of memory");
 }
 
+/* Keeps the first. */
+static void note_defect(struct file_defect *known, const char *what, uint32_t line)
+{
+    if (what && (!known->what || line < known->line)) {
+        *known = (struct file_defect){what, line};
+    }
+}
+
 static void read_settings(struct xml_element *element, struct runtime_settings *settings)
 {
     static const char *const later[] = {"outofplace", "minBytes", "maxBytes", NULL};
@@ -49,12 +59,7 @@ static void read_settings(struct xml_element *element, struct runtime_settings *
     settings->least_bytes = (uint64_t)xml_number_or(element, "minBytes", 0, INT64_MAX, 0);
     settings->most_bytes =
         (uint64_t)xml_number_or(element, "maxBytes", 0, INT64_MAX, USUAL_MOST_BYTES);
-    settings->absent_later_attribute = xml_first_absent(element, later);
-    if (strncmp(element->source->text, "<?", 2) == 0) {
-        settings->unloadable_form = "an XML declaration";
-    } else if (strstr(element->source->text, "\t<")) {
-        settings->unloadable_form = "indenting by tabs";
-    }
+    note_defect(&settings->absent_later_attribute, xml_first_absent(element, later), element->line);
 }
 
 static bool open_algo(struct reader *reader, struct xml_element *element)
@@ -70,6 +75,10 @@ static bool open_algo(struct reader *reader, struct xml_element *element)
                       coll, COLL_NAMES);
     }
     algorithm->settings.has_later_spelling = coll && strcmp(coll, "reducescatter") == 0;
+    if (coll && strcmp(coll, coll_name(algorithm->operation,
+                                       algorithm->settings.has_later_spelling)) != 0) {
+        element->unloadable_form = "this spelling of coll";
+    }
     algorithm->is_in_place = xml_number_or(element, "inplace", 0, 1, 0);
     algorithm->is_also_out_of_place =
         xml_number_or(element, "outofplace", 0, 1, 0) && algorithm->is_in_place;
@@ -182,7 +191,7 @@ static bool open_block(struct reader *reader, struct xml_element *element)
 
     read.block.channel = channel < 0 ? 0 : (uint32_t)channel;
     if (channel < 0) {
-        reader->algorithm->settings.unloadable_form = "chan=\"-1\"";
+        element->unloadable_form = "chan=\"-1\"";
     }
     return !element->has_failed && (ARRAY_ADD(&reader->blocks, read) || lacks_memory(reader));
 }
@@ -224,6 +233,12 @@ static struct chunk_place read_operand(struct xml_element *element, const char *
     if (is_used) {
         place.buffer = xml_choice(element, buffer, chunk_buffer_letters, BUFFER_COUNT);
         place.offset = (int32_t)xml_number(element, offset, INT32_MIN, INT32_MAX);
+        return place;
+    }
+    const char *const letter = xml_attribute(element, buffer);
+
+    if (letter && (strlen(letter) != 1 || !strchr("ios", letter[0]))) {
+        element->unloadable_form = "a buffer other than i, o and s, even where it is not used";
     }
     return place;
 }
@@ -273,18 +288,37 @@ static const struct level {
      open_algo,
      close_algo,
      {"name", "proto", "ngpus", "nchannels", "nchunksperloop", "coll", "inplace"}},
-    {"gpu", open_gpu, close_gpu, {"i_chunks", "o_chunks", "s_chunks"}},
-    {"tb", open_block, close_block, {"send", "recv", "chan"}},
+    {"gpu", open_gpu, close_gpu, {"id", "i_chunks", "o_chunks", "s_chunks"}},
+    {"tb", open_block, close_block, {"id", "send", "recv", "chan"}},
     {"step",
      open_step,
      NULL,
-     {"s", "srcbuf", "srcoff", "dstbuf", "dstoff", "cnt", "depid", "deps", "hasdep"}},
+     {"s", "type", "srcbuf", "srcoff", "dstbuf", "dstoff", "cnt", "depid", "deps", "hasdep"}},
 };
+
+/* The value that an absent attribute stands for may not be what a misspelt one was to give. */
+static bool note_absent_attribute(struct reader *reader, const struct level *level,
+                                  const struct xml_element *element)
+{
+    const char *const absent = xml_first_absent(element, level->needed_by_loaders);
+
+    note_defect(&reader->algorithm->settings.absent_attribute, absent, element->line);
+
+    /* <algo> has optional attributes, and those of other tools. */
+    if (!absent || level == levels || reader->has_unknown_attribute) {
+        return true;
+    }
+    const char *const unknown = xml_first_unknown(element, level->needed_by_loaders);
+
+    reader->has_unknown_attribute = unknown != NULL;
+    return !unknown || source_note(reader->source, reader->algorithm, element->line,
+                                   "<%s> lacks the attribute %s, and has %.40s, which is ignored. "
+                                   "Is it misspelt?",
+                                   level->name, absent, unknown);
+}
 
 static bool open_element(struct reader *reader, struct xml_element *element)
 {
-    struct runtime_settings *const settings = &reader->algorithm->settings;
-
     if (reader->depth == ARRAY_LENGTH(levels)) {
         return REFUSE(reader->source, element->line,
                       "found <%.40s> within a <step>, which holds nothing: is a / missing?",
@@ -297,10 +331,11 @@ static bool open_element(struct reader *reader, struct xml_element *element)
                       "found <%.40s> where an MSCCL algorithm has <%s>", element->name,
                       level->name);
     }
-    if (!settings->absent_attribute) {
-        settings->absent_attribute = xml_first_absent(element, level->needed_by_loaders);
-    }
-    return level->open(reader, element);
+    const bool ok = level->open(reader, element) && note_absent_attribute(reader, level, element);
+
+    note_defect(&reader->algorithm->settings.unloadable_form, element->unloadable_form,
+                element->line);
+    return ok;
 }
 
 static void stop(struct reader *reader)
@@ -381,6 +416,11 @@ bool source_read_xml(const struct algorithm_source *source, struct algorithm *al
     }
     const bool ok = parse(&reader);
 
+    if (ok) {
+        const struct file_defect form = find_unloadable_form(source->text);
+
+        note_defect(&algorithm->settings.unloadable_form, form.what, form.line);
+    }
     for (size_t index = 0; index < reader.blocks.count; index++) {
         free(reader.blocks.items[index].block.steps);
     }

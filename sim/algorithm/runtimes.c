@@ -120,13 +120,13 @@ static void review_heading(struct review *review)
     const struct algorithm *const algorithm = review->algorithm;
     const struct runtime_settings *const settings = &algorithm->settings;
     const bool is_later = review->runtime != RUNTIME_MSCCL;
-    const char *absent = settings->absent_attribute;
+    struct file_defect absent = settings->absent_attribute;
 
-    if (!absent && is_later) {
+    if (!absent.what && is_later) {
         absent = settings->absent_later_attribute;
     }
-    if (absent) {
-        object(review, CAUSE_ATTRIBUTE, algorithm->line, "the attribute %s is missing", absent);
+    if (absent.what) {
+        object(review, CAUSE_ATTRIBUTE, absent.line, "the attribute %s is missing", absent.what);
     }
     if (!is_later && settings->least_bytes > settings->most_bytes) {
         object(review, CAUSE_SETTINGS, algorithm->line, "minBytes is above maxBytes");
@@ -144,9 +144,9 @@ static void review_heading(struct review *review)
                "nchannels=\"%u\" is past the limit of %u", settings->channel_count,
                runtime_limits[review->runtime].channels);
     }
-    if (settings->unloadable_form) {
-        object(review, CAUSE_FORM, algorithm->line, "their parser does not take %s",
-               settings->unloadable_form);
+    if (settings->unloadable_form.what) {
+        object(review, CAUSE_FORM, settings->unloadable_form.line, "their parser does not take %s",
+               settings->unloadable_form.what);
     }
     if (algorithm->name && strlen(algorithm->name) > RUNTIME_MOST_NAME_BYTES) {
         object(review, CAUSE_NAME, algorithm->line, "the name is longer than %d bytes",

@@ -77,8 +77,8 @@ bool tidy_for_runtimes(struct algorithm *algorithm)
         algorithm->settings.most_bytes = INT64_MAX;
     }
 
-    algorithm->settings.absent_attribute = NULL;
-    algorithm->settings.absent_later_attribute = NULL;
-    algorithm->settings.unloadable_form = NULL;
+    algorithm->settings.absent_attribute.what = NULL;
+    algorithm->settings.absent_later_attribute.what = NULL;
+    algorithm->settings.unloadable_form.what = NULL;
     return close_gaps_between_channels(algorithm);
 }

@@ -25,6 +25,21 @@ const char *xml_first_absent(const struct xml_element *element, const char *cons
     return *names;
 }
 
+const char *xml_first_unknown(const struct xml_element *element, const char *const *names)
+{
+    for (const char **pair = element->attributes; *pair; pair += 2) {
+        const char *const *name = names;
+
+        while (*name && strcmp(*name, pair[0]) != 0) {
+            name++;
+        }
+        if (!*name) {
+            return pair[0];
+        }
+    }
+    return NULL;
+}
+
 static void refuse_attribute(struct xml_element *element, const char *name, const char *expected)
 {
     const char *const value = xml_attribute(element, name);
@@ -81,9 +96,13 @@ uint32_t xml_choice(struct xml_element *element, const char *name, const char *c
     char expected[100] = "one of";
 
     for (uint32_t index = 0; value && index < count; index++) {
-        if (strcasecmp(value, choices[index]) == 0) {
-            return index;
+        if (strcasecmp(value, choices[index]) != 0) {
+            continue;
         }
+        if (strcmp(value, choices[index]) != 0) {
+            element->unloadable_form = "a value whose letters are in the wrong case";
+        }
+        return index;
     }
     for (uint32_t index = 0; index < count; index++) {
         const size_t used = strlen(expected);

@@ -11,6 +11,7 @@ struct xml_element {
     const char **attributes; /* names and values in turn, ending in NULL */
     uint32_t line;
     bool has_failed;
+    const char *unloadable_form; /* of a value that is read all the same, or NULL */
 };
 
 /* NULL if it is absent. */
@@ -18,6 +19,9 @@ const char *xml_attribute(const struct xml_element *element, const char *name);
 
 /* The first of `names`, which end in NULL, that the element lacks. */
 const char *xml_first_absent(const struct xml_element *element, const char *const *names);
+
+/* The first of its attributes that is not among `names`, or NULL. */
+const char *xml_first_unknown(const struct xml_element *element, const char *const *names);
 
 int64_t xml_number(struct xml_element *element, const char *name, int64_t least, int64_t most);
 int64_t xml_number_or(struct xml_element *element, const char *name, int64_t least, int64_t most,

@@ -1,4 +1,5 @@
 /* `cclosim check`: its reports, its warnings about GPU runtimes, and the XML that it writes. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -182,6 +183,67 @@ static void warnings_say_what_runtimes_would_do(void **state)
     assert_contains(text, "does not take an XML declaration");
 }
 
+/* Changes the first `old` in a file that all runtimes take. */
+static const char *report_on_changed(const char *old, const char *new)
+{
+    struct algorithm *const algorithm =
+        sketch_algorithm(ALONE, 1, "0: cpy i0 s0 !; 0: nop ^0.0, cpy s0 o0 ^0.0");
+    char *const text = algorithm_to_xml(algorithm);
+    const char *const place = strstr(text, old);
+    char *changed = NULL;
+
+    assert_non_null(place);
+    assert_true(
+        asprintf(&changed, "%.*s%s%s", (int)(place - text), text, new, place + strlen(old)) > 0);
+    free(text);
+    algorithm_destroy(algorithm);
+    return process_stdout(check(file_with(changed), "", 0));
+}
+
+static void xml_that_their_parser_refuses_is_named_with_its_line(void **state)
+{
+    static const char *const examples[][4] = {
+        {" proto", "\n proto", ":1: warning", "a line break"},
+        {" cnt", "\tcnt", ":4: warning", "a tab within"},
+        {"  <gpu", "\t<gpu", ":2: warning", "indenting by tabs"},
+        {"cnt=\"1\"", "cnt='1'", ":4: warning", "not written name="},
+        {"cnt=", "cnt =", ":4: warning", "not written name="},
+        {" cnt", "        cnt", ":4: warning", "so many spaces"},
+        {"</tb>", "</tb >", ":5: warning", "a space in a closing tag"},
+        {"</tb>", "</tb> sums", ":5: warning", "text between the tags"},
+        {"</tb>", "</tb><![CDATA[ a=\" ]]>", ":5: warning", "text between the tags"},
+        {"\"cpy\"", "\"CPY\"", ":4: warning", "the wrong case"},
+        {"\"allreduce\"", "\"AllReduce\"", ":1: warning", "this spelling of coll"},
+        {"nop\" srcbuf=\"i", "nop\" srcbuf=\"q", ":7: warning", "a buffer other than"},
+    };
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(examples); index++) {
+        const char *const report = report_on_changed(examples[index][0], examples[index][1]);
+
+        assert_contains(report, examples[index][2]);
+        assert_contains(report, examples[index][3]);
+    }
+    assert_lacks(report_on_changed(" cnt", "       cnt"), "warning");
+    assert_lacks(report_on_changed("test", "a='b' > c"), "warning");
+    assert_lacks(report_on_changed("</tb>", "</tb><!--> it's\n\t<tb> -->"), "warning");
+    assert_lacks(
+        process_stdout(check(SOURCE_DIRECTORY "/examples/algorithms/ring-allreduce.xml", "", 0)),
+        "warning");
+}
+
+static void a_misspelt_attribute_is_pointed_out(void **state)
+{
+    const char *const report = report_on_changed("cnt=", "count=");
+
+    (void)state;
+    assert_contains(report,
+                    ":4: note: <step> lacks the attribute cnt, and has count, which is ignored");
+    assert_contains(report,
+                    ":4: warning: msccl, rccl and azure would refuse the file: the attribute cnt");
+    assert_lacks(report_on_changed("cnt=", "colour=\"red\" cnt="), "note");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +254,8 @@ int main(void)
         PROCESS_TEST(a_max_bytes_of_0_is_rewritten),
         PROCESS_TEST(xml_is_written_for_a_runtime),
         PROCESS_TEST(warnings_say_what_runtimes_would_do),
+        PROCESS_TEST(xml_that_their_parser_refuses_is_named_with_its_line),
+        PROCESS_TEST(a_misspelt_attribute_is_pointed_out),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
