@@ -201,6 +201,10 @@ enum cclo_status cclo_comm_sequence(const struct cclo_comm *comm, uint32_t rank,
  * Operations. A call's buffers have one type, but copy, combine and compressed calls may mix
  * float32 with float16. A buffer that a rank does not use may be NULL.
  *
+ * A collective's source and result may overlap only as for a call in place: they are one buffer, or
+ * the smaller is the rank's own share of the larger. A reduce_scatter's result may also be the
+ * first.
+ *
  * A stream makes a call eager. So above the eager limit, all ranks of a call must name a stream, or
  * none; a rank may name one that it does not use.
  */

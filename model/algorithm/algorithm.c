@@ -46,6 +46,15 @@ uint32_t algorithm_chunks(const struct algorithm *algorithm, uint32_t gpu, enum 
                                                   : algorithm->loop_chunks;
 }
 
+uint32_t algorithm_nameable_chunks(const struct algorithm *algorithm, uint32_t gpu,
+                                   enum chunk_buffer buffer)
+{
+    const bool names_input = algorithm->operation == OP_REDUCE && buffer == BUFFER_OUTPUT &&
+                             algorithm->is_in_place && !algorithm->is_also_out_of_place;
+
+    return algorithm_chunks(algorithm, gpu, names_input ? BUFFER_INPUT : buffer);
+}
+
 struct chunk_place algorithm_resolve(const struct algorithm *algorithm, uint32_t gpu,
                                      struct chunk_place place)
 {

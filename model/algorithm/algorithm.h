@@ -136,6 +136,10 @@ struct algorithm {
 uint32_t algorithm_chunks(const struct algorithm *algorithm, uint32_t gpu,
                           enum chunk_buffer buffer);
 
+/* How many chunks its steps may name. In place, `o` is a name for any GPU's buffer in a reduce. */
+uint32_t algorithm_nameable_chunks(const struct algorithm *algorithm, uint32_t gpu,
+                                   enum chunk_buffer buffer);
+
 /* In place, the smaller of input and output lies within the larger, which then names its chunks. */
 struct chunk_place algorithm_resolve(const struct algorithm *algorithm, uint32_t gpu,
                                      struct chunk_place place);

@@ -62,7 +62,7 @@ static void settle_sizes(struct algorithm *algorithm)
             if (declared[buffer] == UNDECLARED_CHUNKS) {
                 declared[buffer] = algorithm->operation == OP_NOP
                                        ? algorithm->loop_chunks
-                                       : algorithm_chunks(algorithm, id, buffer);
+                                       : algorithm_nameable_chunks(algorithm, id, buffer);
             }
         }
     }

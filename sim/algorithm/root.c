@@ -58,12 +58,20 @@ static bool find_sole_owner(const struct algorithm *algorithm,
     return count == 1;
 }
 
+/* Then any GPU may call it by either name. */
+static bool has_one_buffer(const struct algorithm *algorithm)
+{
+    return algorithm->is_in_place &&
+           (algorithm->operation == OP_BCAST || algorithm->operation == OP_REDUCE);
+}
+
 uint32_t algorithm_infer_root(const struct algorithm *algorithm)
 {
     uint32_t root = 0;
     uint64_t least_chunks = UINT64_MAX;
 
-    if (find_sole_owner(algorithm, declares, &root) || find_sole_owner(algorithm, uses, &root)) {
+    if (!has_one_buffer(algorithm) &&
+        (find_sole_owner(algorithm, declares, &root) || find_sole_owner(algorithm, uses, &root))) {
         return root;
     }
     for (uint32_t id = 0; id < algorithm->gpu_count; id++) {

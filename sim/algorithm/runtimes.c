@@ -155,8 +155,7 @@ static void review_heading(struct review *review)
     review_collective(review);
 }
 
-/* The loaders make one reduction of such a pair, with the second's count. */
-static bool is_fused_wrongly(const struct block_step *first, const struct block_step *second)
+bool is_fused_wrongly(const struct block_step *first, const struct block_step *second)
 {
     return first->action == ACTION_REDUCE && second->action == ACTION_REDUCE && !first->publishes &&
            second->awaited_block == NO_BLOCK && first->source.buffer == second->source.buffer &&

@@ -40,6 +40,9 @@ struct objections {
     uint32_t unfit_runtimes;         /* a bit for each that refuses or misreads the file */
 };
 
+/* The loaders make one reduction of such a pair, with the second's count. */
+bool is_fused_wrongly(const struct block_step *first, const struct block_step *second);
+
 /* False means out of memory, here and below. */
 bool find_objections(const struct algorithm *algorithm, uint32_t runtime_fifo_depth,
                      struct objections *objections);

@@ -67,7 +67,7 @@ bool tidy_for_runtimes(struct algorithm *algorithm)
         for (enum chunk_buffer buffer = BUFFER_INPUT; buffer <= BUFFER_OUTPUT; buffer++) {
             uint32_t *const declared = &algorithm->gpus[gpu].declared_chunks[buffer];
 
-            *declared = *declared == 0 ? 0 : algorithm_chunks(algorithm, gpu, buffer);
+            *declared = *declared == 0 ? 0 : algorithm_nameable_chunks(algorithm, gpu, buffer);
         }
     }
     shorten_name(algorithm->name);

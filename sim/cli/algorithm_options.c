@@ -20,7 +20,7 @@ static bool prove(struct loaded_algorithm *loaded, struct error *error)
     if (ok && proof.flaws.count > 0) {
         const struct flaw *const first = proof.flaws.items;
 
-        cli_say("warning: the algorithm is wrong, and `cclosim check` lists all its faults\n"
+        cli_say("warning: the algorithm is wrong, and `cclosim check` tells more\n"
                 "  %s:%u: %s: %s",
                 loaded->path, first->site.line, site_phrase(loaded->algorithm, &first->site).text,
                 first->sentence);

@@ -138,6 +138,9 @@ void check_print_text(const struct check_report *report)
         print_flaws(report, kind);
     }
     print_verdict(&report->proof);
+    if (report->proof.verdict == ALGORITHM_WRONG && report->algorithm->is_root_inferred) {
+        printf("  if the root is not GPU %u, name it with --root\n", report->algorithm->root);
+    }
     if (report->written_path) {
         printf("wrote ");
         cli_print_plainly(report->written_path);

@@ -1,5 +1,6 @@
 /* All ranks in the test's own process, as users write it: with the public header alone. */
 #include "host/cclo.h"
+#include "tests/support/algorithms.h"
 #include "tests/support/scratch.h"
 #include "tests/support/traced.h"
 
@@ -147,6 +148,35 @@ static void an_algorithm_serves_a_call_in_place(void **state)
                          digest_in_place(NULL));
 }
 
+/* The root's result lies on the share of rank 0. */
+static enum cclo_status scatter_onto_source(struct cclo *cclo, void *argument)
+{
+    static const int32_t shares[] = {10, 11};
+    struct cclo_buffer *buffer = NULL;
+    int32_t value = 0;
+
+    (void)argument;
+    assert_int_equal(cclo_buffer_create(cclo, CCLO_INT32, 2, CCLO_CARD_MEMORY, &buffer), 0);
+    assert_int_equal(cclo_buffer_write(buffer, 0, shares, 2), CCLO_OK);
+    assert_int_equal(cclo_scatter(cclo_world(cclo), buffer, buffer, 1, 1, NULL), CCLO_OK);
+    assert_int_equal(cclo_buffer_read(buffer, 0, &value, 1), CCLO_OK);
+    assert_int_equal(value, shares[cclo_comm_rank(cclo_world(cclo))]);
+    return CCLO_OK;
+}
+
+static void input_that_is_passed_on_does_not_overwrite_what_is_sent(void **state)
+{
+    const struct algorithm_shape shape = SHAPE(SCATTER, 2, .root = 1, .is_in_place = true);
+    const char *const path =
+        save_algorithm("scatter.xml", sketch_algorithm(shape, 2, "0 <1: r o0; 1 >0: s i0"));
+    struct cclo_cluster *const cluster =
+        cluster_with(2, (const char *[]){"--algorithm", path, NULL});
+
+    (void)state;
+    assert_int_equal(cclo_cluster_run(cluster, NULL, scatter_onto_source, NULL), CCLO_OK);
+    assert_int_equal(cclo_cluster_destroy(cluster), CCLO_OK);
+}
+
 static void assert_not_created(uint32_t ranks, const char *option, const char *words)
 {
     struct cclo_cluster *cluster = NULL;
@@ -178,6 +208,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_algorithm_serves_a_call_in_place),
+        PROCESS_TEST(input_that_is_passed_on_does_not_overwrite_what_is_sent),
         cmocka_unit_test(a_seed_gives_one_run),
         cmocka_unit_test(errata_are_told_and_can_be_enacted),
         PROCESS_TEST(a_hang_is_explained_and_the_next_run_works),

@@ -275,6 +275,39 @@ static void large_solutions_are_fitted_to_the_runtimes(void **state)
     assert_int_equal(lower_flat_allreduce(2, 1100, ";"), (1U << RUNTIME_COUNT) - 1);
 }
 
+static void sums_are_kept_from_being_fused_wrongly(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        assert_lowered_safely(SHAPE(REDUCE_SCATTER, 3, .count = 1),
+                              "1:2>1 0:1>0 2:1>2 0:2>0 0:1>2 1:1>2 0:1>2; 1:0>1; 2:0>2") &
+            1U << RUNTIME_MSCCL,
+        0);
+}
+
+static void in_place_a_buffer_goes_by_either_name(void **state)
+{
+    static const enum operation operations[] = {OP_BCAST, OP_REDUCE};
+    static const char *const sketches[] = {"0 <1: r i0; 1 >0: s o0", "0 >1: s o0; 1 <0: rrc i0 i0"};
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(operations); index++) {
+        const struct algorithm_shape shape = {operations[index], 2, .root = 1, .is_in_place = true};
+        struct algorithm *const sketched = sketch_algorithm(shape, 1, sketches[index]);
+
+        sketched->gpus[0].declared_chunks[BUFFER_OUTPUT] = 1;
+        char *const text = algorithm_to_xml(sketched);
+        struct algorithm *const algorithm = parse(text, NULL);
+
+        assert_int_equal(algorithm->root, 1);
+        assert_true(tidy_for_runtimes(algorithm));
+        assert_right(algorithm);
+        free(text);
+        algorithm_destroy(sketched);
+        algorithm_destroy(algorithm);
+    }
+}
+
 static void assert_finding(struct algorithm_shape shape, const char *steps, const char *expected)
 {
     struct algorithm *const algorithm = lower(shape, steps);
@@ -361,6 +394,8 @@ int main(void)
         cmocka_unit_test(each_of_the_solvers_collectives_is_recognised),
         cmocka_unit_test(an_exchange_is_explained_and_goes_through_scratch),
         cmocka_unit_test(large_solutions_are_fitted_to_the_runtimes),
+        cmocka_unit_test(sums_are_kept_from_being_fused_wrongly),
+        cmocka_unit_test(in_place_a_buffer_goes_by_either_name),
         cmocka_unit_test(a_wrong_solution_is_found_in_its_own_terms),
         cmocka_unit_test(bad_json_is_refused_with_its_line),
     };

@@ -90,7 +90,10 @@ static void a_custom_collective_must_be_named(void **state)
     assert_contains(process_stdout(check(path, " --collective reduce", 0)), "root 2 (inferred)");
     assert_contains(process_stdout(check(path, " --collective reduce --root 1", 1)),
                     "out-of-range");
-    assert_contains(process_stdout(check(path, " --collective bcast", 1)), "bcast on 3 GPUs");
+    const char *const as_bcast = process_stdout(check(path, " --collective bcast", 1));
+
+    assert_contains(as_bcast, "bcast on 3 GPUs");
+    assert_contains(as_bcast, "name it with --root");
 }
 
 static void the_solvers_exchange_becomes_xml(void **state)

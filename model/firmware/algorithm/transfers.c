@@ -77,17 +77,6 @@ static struct piece input_to_copy(const struct execution *execution, uint32_t bl
                           .to = chunk_in(execution, REGION_INPUT_COPY, chunk)};
 }
 
-void transfers_secure_input(struct execution *execution)
-{
-    execution->has_copied_input =
-        execution->gpu_mapping->changes_output && is_call_in_place(execution);
-    if (execution->has_copied_input) {
-        copy_chunks(execution, input_to_copy, 0,
-                    input_chunks_of(algorithm_of(execution), execution->call->self));
-        moves_await_all(execution->call);
-    }
-}
-
 static struct piece input_to_output(const struct execution *execution, uint32_t block,
                                     uint32_t chunk)
 {
@@ -104,6 +93,29 @@ static bool is_passed_on(const struct execution *execution, uint32_t chunk)
 
     return execution->gpu_mapping->output_writers[chunk] == 0 &&
            !is_same_place(piece.from, piece.to);
+}
+
+static bool writes_result(const struct execution *execution)
+{
+    const uint32_t chunks =
+        algorithm_chunks(algorithm_of(execution), execution->call->self, BUFFER_OUTPUT);
+    bool writes = execution->gpu_mapping->changes_output;
+
+    for (uint32_t chunk = 0; !writes && chunk < chunks; chunk++) {
+        writes = is_passed_on(execution, chunk);
+    }
+    return writes;
+}
+
+void transfers_secure_input(struct execution *execution)
+{
+    execution->has_copied_input = false;
+    if (is_call_in_place(execution) && writes_result(execution)) {
+        copy_chunks(execution, input_to_copy, 0,
+                    input_chunks_of(algorithm_of(execution), execution->call->self));
+        moves_await_all(execution->call);
+        execution->has_copied_input = true;
+    }
 }
 
 void transfers_pass_on_input(struct execution *execution)

@@ -19,7 +19,8 @@ static void check_operand(const struct algorithm *algorithm, struct flaw_site si
                           struct proof *proof)
 {
     const uint32_t declared = algorithm->gpus[site.gpu].declared_chunks[place.buffer];
-    const uint32_t size = min32(algorithm_chunks(algorithm, site.gpu, place.buffer), declared);
+    const uint32_t size =
+        min32(algorithm_nameable_chunks(algorithm, site.gpu, place.buffer), declared);
     const int64_t last = (int64_t)place.offset + count - 1;
     const char *const letter = chunk_buffer_letters[place.buffer];
 

@@ -247,6 +247,17 @@ static bool seat_all(struct draft *draft)
     return fits;
 }
 
+/* A step that publishes is never fused. Each dependency here names its own step, so none changes.
+ */
+static void prevent_wrong_fusion(struct thread_block *block)
+{
+    for (uint32_t position = 0; position + 1 < block->step_count; position++) {
+        struct block_step *const step = &block->steps[position];
+
+        step->publishes |= is_fused_wrongly(step, step + 1);
+    }
+}
+
 static bool hand_over(struct draft *draft, struct algorithm *algorithm)
 {
     for (uint32_t rank = 0; rank < algorithm->gpu_count; rank++) {
@@ -273,6 +284,7 @@ static bool hand_over(struct draft *draft, struct algorithm *algorithm)
         block->step_count = (uint32_t)draft_block->steps.count;
         block->line = block->steps[0].line;
         draft_block->steps.items = NULL;
+        prevent_wrong_fusion(block);
         algorithm->settings.channel_count =
             max32(algorithm->settings.channel_count, block->channel + 1);
     }
