@@ -1,12 +1,14 @@
 #include "sim/cli/json.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/text.h"
 #include "sim/cli/cli.h"
+#include "sim/xml.h"
 
 static void print(void *context, const char *text, size_t length)
 {
@@ -79,10 +81,31 @@ void json_null(yajl_gen json, const char *key)
     yajl_gen_null(json);
 }
 
+/* One byte that is not UTF-8, in a path or a name cut short, would spoil the whole report. */
+static void write_as_ascii(yajl_gen json, const char *value)
+{
+    char *const copy = strdup(value);
+    size_t length = 0;
+
+    for (; copy && copy[length]; length++) {
+        if ((unsigned char)copy[length] > SCHAR_MAX) {
+            copy[length] = '?';
+        }
+    }
+    yajl_gen_string(json, (const unsigned char *)copy, length);
+    free(copy);
+}
+
 void json_string(yajl_gen json, const char *key, const char *value)
 {
+    const size_t length = strlen(value);
+
     json_key(json, key);
-    yajl_gen_string(json, (const unsigned char *)value, strlen(value));
+    if (xml_is_utf8(value, length)) {
+        yajl_gen_string(json, (const unsigned char *)value, length);
+    } else {
+        write_as_ascii(json, value);
+    }
 }
 
 void json_array(yajl_gen json, const char *key)

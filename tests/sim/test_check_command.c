@@ -247,6 +247,16 @@ static void a_misspelt_attribute_is_pointed_out(void **state)
     assert_lacks(report_on_changed("cnt=", "colour=\"red\" cnt="), "note");
 }
 
+static void a_path_that_is_not_utf8_leaves_the_report_valid(void **state)
+{
+    (void)state;
+    save_algorithm("caf\xE9", sketch_algorithm(ALONE, 1, "0: cpy i0 o0"));
+    yajl_val report = tree_parse(process_stdout(check("caf\xE9", " --json", 0)));
+
+    assert_string_equal(tree_string(report, "file"), "caf?");
+    yajl_tree_free(report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +269,7 @@ int main(void)
         PROCESS_TEST(warnings_say_what_runtimes_would_do),
         PROCESS_TEST(xml_that_their_parser_refuses_is_named_with_its_line),
         PROCESS_TEST(a_misspelt_attribute_is_pointed_out),
+        PROCESS_TEST(a_path_that_is_not_utf8_leaves_the_report_valid),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
