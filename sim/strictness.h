@@ -4,6 +4,8 @@
 
 #include "model/errata/errata.h"
 
+struct engines;
+
 struct strictness {
     errata_set ignored;
     bool fails_on_errata;
@@ -17,7 +19,7 @@ static inline bool strictness_fails(const struct strictness *strictness, errata_
            (strictness->fails_on_findings && findings > 0);
 }
 
-/* Names the erratum, with its outcome, its cause and a way round. */
-struct error erratum_warning(enum erratum erratum);
+/* Names the erratum, with its outcome, its cause and a way round. `engines` may be NULL. */
+struct error erratum_warning(enum erratum erratum, const struct engines *engines);
 
 #endif

@@ -252,7 +252,7 @@ static const char *list_warnings(struct simulation *simulation)
 
     for (enum erratum erratum = 0; out && erratum < ERRATUM_COUNT; erratum++) {
         if (errata_has(testbed->errata & ~simulation->strictness.ignored, erratum)) {
-            fprintf(out, "%s\n", erratum_warning(erratum).text);
+            fprintf(out, "%s\n", erratum_warning(erratum, simulation->engines).text);
         }
     }
     for (size_t index = 0; out && index < testbed->findings.kept.count; index++) {

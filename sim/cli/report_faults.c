@@ -149,7 +149,7 @@ static void say_errata(FILE *out, const struct run_plan *plan, errata_set predic
 {
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
         if (errata_has(predicted & ~plan->strictness.ignored, erratum)) {
-            say(out, "%s", erratum_warning(erratum).text);
+            say(out, "%s", erratum_warning(erratum, plan->engines).text);
         }
     }
 }

@@ -106,6 +106,11 @@ bool firmwares_use_of(const struct firmwares *firmwares, uint32_t ranks, size_t 
     return false;
 }
 
+bool firmwares_are_loaded(const struct firmwares *firmwares)
+{
+    return firmwares && firmwares->files.count > 0;
+}
+
 const char *firmwares_first_hold(const struct firmwares *firmwares)
 {
     return firmwares && firmwares->first_hold.text[0] ? firmwares->first_hold.text : NULL;

@@ -35,6 +35,8 @@ bool firmwares_use_of(const struct firmwares *firmwares, uint32_t ranks, size_t 
 const char *firmwares_first_hold(const struct firmwares *firmwares);
 void firmwares_forget_holds(const struct firmwares *firmwares);
 
+bool firmwares_are_loaded(const struct firmwares *firmwares);
+
 /* Whether this is one of the files that were named. */
 bool firmwares_have_file(const struct firmwares *firmwares, const char *path);
 

@@ -1,6 +1,6 @@
 /*
- * A copy is a file in memory, whose table of symbols is edited before the loader sees it. So it
- * does not matter with which options the firmware was linked.
+ * A copy is a file in memory, whose tables are edited before the loader sees it. So it does not
+ * matter with which options the firmware was linked.
  */
 #include "sim/firmware/copy.h"
 
@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,7 +18,9 @@
 #include "sim/firmware/imports.h"
 
 enum {
-    PATH_BYTES = 256
+    PATH_BYTES = 256,
+    GAP_BYTES = 1 * MIB,
+    SHARE_OF_DESCRIPTORS = 16, /* copies stay open only within the first of so many parts */
 };
 
 static void bind_to(elf_symbol *symbol, uintptr_t address)
@@ -51,6 +55,23 @@ static void edit_symbols(char *bytes, const struct firmware_image *image,
     }
 }
 
+/*
+ * The loader's own data lies right behind a file's variables. So that an array which overruns them
+ * crashes and harms nothing, a segment that the firmware can do without becomes a gap at its end.
+ */
+static void add_gap(char *bytes, const struct firmware_image *image)
+{
+    const uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    const elf_segment gap = {.p_type = PT_LOAD,
+                             .p_vaddr = divide_up(image->loaded_bytes, page) * page,
+                             .p_memsz = GAP_BYTES,
+                             .p_align = page};
+
+    if (image->spare_segment_at != 0) {
+        memcpy(bytes + image->spare_segment_at, &gap, sizeof gap);
+    }
+}
+
 static bool fill(int descriptor, const struct firmware_image *image,
                  const struct cclosim_link *link)
 {
@@ -64,6 +85,7 @@ static bool fill(int descriptor, const struct firmware_image *image,
     }
     memcpy(bytes, image->file.bytes, length);
     edit_symbols(bytes, image, link);
+    add_gap(bytes, image);
     return munmap(bytes, length) == 0;
 }
 
@@ -166,6 +188,15 @@ static void find_exports(struct firmware_copy *copy, const struct firmware_image
     link->sts_fifos = address_of(copy, image, "sts_fifos");
 }
 
+/* Debuggers read the file again and again, but thousands of copies cannot all stay open. */
+static bool can_stay_open(int descriptor)
+{
+    struct rlimit limit;
+
+    return descriptor > STDERR_FILENO && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           (rlim_t)descriptor < min64(limit.rlim_cur, FD_SETSIZE) / SHARE_OF_DESCRIPTORS;
+}
+
 bool copy_load(struct firmware_copy *copy, const struct firmware_image *image,
                struct cclosim_link *link, struct error *error)
 {
@@ -177,7 +208,9 @@ bool copy_load(struct firmware_copy *copy, const struct firmware_image *image,
                         ? open_file(copy, image, path, error)
                         : FAIL(error, "no copy of it can be made: %s", strerror(errno));
 
-    if (descriptor >= 0) {
+    if (ok && can_stay_open(descriptor)) {
+        copy->descriptor = descriptor;
+    } else if (descriptor >= 0) {
         close(descriptor);
     }
     if (ok) {
@@ -190,6 +223,9 @@ void copy_unload(struct firmware_copy *copy)
 {
     if (copy->library) {
         guard_call(&(struct guarded_call){close_library, locate_fault, copy->library, true});
+    }
+    if (copy->descriptor > 0) {
+        close(copy->descriptor);
     }
     *copy = (struct firmware_copy){0};
 }

@@ -7,13 +7,14 @@
 
 struct firmware_copy {
     void *library;
+    int descriptor; /* of its file, if that is kept open for debuggers; or 0 */
     void (*entry)(void);
     void *cfgmem; /* its variable of that name, which points to exchange memory; or NULL */
 };
 
 /*
  * Runs its constructors. The link must outlive the copy, and gets its `cmd_fifos` and `sts_fifos`
- * here. No file descriptor stays open.
+ * here.
  */
 bool copy_load(struct firmware_copy *copy, const struct firmware_image *image,
                struct cclosim_link *link, struct error *error);

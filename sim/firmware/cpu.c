@@ -9,11 +9,25 @@ enum {
     WORDS_OF_A_MOVE = 10, /* about; so a move costs what it does in the built-in firmware */
     LINE_OUT_OF_RESET = 2,
     RX_CONTROL_START = 1,
+    COUNTER_CLEARS = 1,
+    COUNTER_RUNS = 2,
 };
 
 static struct cpu *cpu_of(struct firmware *firmware)
 {
     return CONTAINER_OF(firmware, struct cpu, interface);
+}
+
+static void count_cycles(struct cpu *cpu, uint32_t *space)
+{
+    const uint32_t control = space[PERIPHERAL_COUNTER_CONTROL / 4];
+
+    if (control & COUNTER_CLEARS) {
+        space[PERIPHERAL_COUNTER / 4] = 0;
+    } else if (control & COUNTER_RUNS) {
+        space[PERIPHERAL_COUNTER / 4] += (uint32_t)(cpu->now - cpu->counted_until);
+    }
+    cpu->counted_until = cpu->now;
 }
 
 /* Does what the firmware has asked of the peripherals since its last action. */
@@ -34,6 +48,7 @@ static void follow_peripherals(struct cpu *cpu)
         space[PERIPHERAL_RX_CONTROL / 4] = 0;
         cpu->ports->dataplane->start(cpu->ports->dataplane, calls_cause(cpu));
     }
+    count_cycles(cpu, space);
 }
 
 static void step(struct unit *unit, cycle now)
@@ -74,6 +89,10 @@ static void restart(struct firmware *firmware)
     memset(cpu->incoming, 0, sizeof cpu->incoming);
     cpu->limits = (struct trace_limits){POWER_ON_LIMIT_BYTES, POWER_ON_LIMIT_BYTES, 0, 0};
     cpu->is_out_of_reset = false;
+    cpu->counted_until = clock_now(&cpu->ports->clock);
+
+    /* If another rank has spun at its start, this one would only do the same. */
+    cpu->has_stopped |= cpu->ports->runtime->is_halted;
     if (!cpu->has_stopped && native_reload(cpu)) {
         enter(cpu);
     }

@@ -20,6 +20,8 @@ enum {
     PERIPHERAL_RX_CONTROL = 0x6000,
     PERIPHERAL_LINES = 0x8000,
     PERIPHERAL_IDENTITY = 0x8008,
+    PERIPHERAL_COUNTER_CONTROL = 0x9000,
+    PERIPHERAL_COUNTER = 0x9008,
     ADDRESS_SPACE_BYTES = 0xA000,
 };
 
@@ -113,6 +115,7 @@ struct cpu {
     struct contact *contacts;
 
     bool is_out_of_reset;       /* the line, as it was last seen */
+    cycle counted_until;        /* by the peripheral that counts cycles */
     bool has_reset;             /* since it took its latest call */
     struct trace_limits limits; /* as its answers to config calls show them */
 };

@@ -10,7 +10,6 @@
 #define HOW_TO_BUILD    "build it with `pkg-config --cflags --libs cclosim-firmware`"
 
 typedef ElfW(Ehdr) elf_header;
-typedef ElfW(Phdr) elf_segment;
 typedef ElfW(Shdr) elf_section;
 typedef ElfW(Dyn) elf_dynamic;
 
@@ -79,6 +78,23 @@ static bool read_header(const struct firmware_image *image, elf_header *header, 
         return FAIL(error, "it is not a shared object; build it with -shared -fPIC");
     }
     return is_whole(image, header) || FAIL(error, "the file is cut short");
+}
+
+static void survey_segments(struct firmware_image *image, const elf_header *header)
+{
+    for (size_t index = 0; index < header->e_phnum; index++) {
+        elf_segment segment;
+
+        copy_entry(image, header->e_phoff, index, &segment, sizeof segment);
+        const bool is_spare = segment.p_type == PT_NOTE || segment.p_type == PT_GNU_RELRO;
+
+        if (segment.p_type == PT_LOAD) {
+            image->loaded_bytes = segment.p_vaddr + segment.p_memsz;
+            image->spare_segment_at = 0;
+        } else if (is_spare && image->spare_segment_at == 0) {
+            image->spare_segment_at = header->e_phoff + index * sizeof segment;
+        }
+    }
 }
 
 static bool take_symbols(struct firmware_image *image, const elf_section *symbols,
@@ -223,6 +239,7 @@ bool image_read(struct firmware_image *image, const char *path, struct error *er
     }
     image->hash = XXH3_64bits(image->file.bytes, image->file.length);
     image->helper = find_helper(image, &header);
+    survey_segments(image, &header);
     return check_is_firmware(image, error) &&
            (!hides_streams(image, &header) ||
             FAIL(error, "it does not export cmd_fifos and sts_fifos; build it without "

@@ -10,6 +10,7 @@
 #define FIRMWARE_LINK_STEM  "cclosim_link_"
 #define FIRMWARE_LINK_NAME  FIRMWARE_LINK_STEM "1"
 
+typedef ElfW(Phdr) elf_segment;
 typedef ElfW(Sym) elf_symbol;
 
 struct firmware_image {
@@ -21,6 +22,10 @@ struct firmware_image {
     size_t symbols_at;
     size_t symbol_count;
     size_t names_at;
+
+    uint64_t loaded_bytes;   /* from its start to the end of its variables */
+    size_t spare_segment_at; /* a segment's entry that it can do without, after the loaded ones; or
+                                0 */
 
     const char *helper; /* the first library that it needs and no compiler brings, or NULL */
 };

@@ -72,12 +72,20 @@ uintptr_t import_substitute(const char *name)
         {"_exit", (uintptr_t)abort},
         {"_Exit", (uintptr_t)abort},
         {"quick_exit", (uintptr_t)abort},
+        {"time", (uintptr_t)simulated_time},
+        {"gettimeofday", (uintptr_t)simulated_gettimeofday},
         {"clock_gettime", (uintptr_t)simulated_clock_gettime},
         {"clock_nanosleep", (uintptr_t)simulated_clock_nanosleep},
         {"nanosleep", (uintptr_t)simulated_nanosleep},
         {"usleep", (uintptr_t)simulated_usleep},
         {"sleep", (uintptr_t)simulated_sleep},
         {"sched_yield", (uintptr_t)simulated_sched_yield},
+
+        /* The `now` of std::chrono's clocks, in libstdc++ and in libc++. */
+        {"_ZNSt6chrono3_V212system_clock3nowEv", (uintptr_t)simulated_nanoseconds},
+        {"_ZNSt6chrono3_V212steady_clock3nowEv", (uintptr_t)simulated_nanoseconds},
+        {"_ZNSt3__16chrono12system_clock3nowEv", (uintptr_t)simulated_microseconds},
+        {"_ZNSt3__16chrono12steady_clock3nowEv", (uintptr_t)simulated_nanoseconds},
     };
 
     for (size_t index = 0; index < ARRAY_LENGTH(substitutes); index++) {

@@ -1,6 +1,6 @@
 /*
  * stdout and the exit status carry cclosim's results, so firmware gets stderr and abort instead.
- * Its sleeps are those of sleep.h.
+ * Its sleeps and clocks are those of sleep.h.
  */
 #ifndef SIM_FIRMWARE_IMPORTS_H
 #define SIM_FIRMWARE_IMPORTS_H

@@ -28,6 +28,36 @@ static void sleep_for(uint64_t nanoseconds)
         (uint32_t)(nanoseconds % NS_PER_SECOND));
 }
 
+int64_t simulated_nanoseconds(void)
+{
+    return (int64_t)act(CCLOSIM_READ_NANOSECONDS, 0, 0);
+}
+
+int64_t simulated_microseconds(void)
+{
+    return simulated_nanoseconds() / NS_PER_US;
+}
+
+time_t simulated_time(time_t *seconds)
+{
+    const time_t now = simulated_nanoseconds() / (int64_t)NS_PER_SECOND;
+
+    if (seconds) {
+        *seconds = now;
+    }
+    return now;
+}
+
+int simulated_gettimeofday(struct timeval *time, void *zone)
+{
+    struct timespec now;
+
+    (void)zone;
+    simulated_clock_gettime(CLOCK_REALTIME, &now);
+    *time = (struct timeval){now.tv_sec, now.tv_nsec / NS_PER_US};
+    return 0;
+}
+
 int simulated_clock_gettime(clockid_t clock, struct timespec *time)
 {
     const uint64_t now = act(CCLOSIM_READ_NANOSECONDS, 0, 0);

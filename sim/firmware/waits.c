@@ -101,7 +101,9 @@ static const char *activity_of(const struct cpu *cpu)
         return "reads the next call, and has not ended this one";
     }
     if (waits_to(cpu, CCLOSIM_GET, CCLOSIM_RENDEZVOUS)) {
-        return "reads a notification, and none comes";
+        return cpu->offer_words.count > 0
+                   ? "reads a notification, while its address message still lacks words"
+                   : "reads a notification, and none comes";
     }
     if (waits_to(cpu, CCLOSIM_GET, CCLOSIM_MOVES) && cpu->interlock.open_moves == 0) {
         return cpu->move_words.count > 0 ? "reads the status of a move that still lacks words"

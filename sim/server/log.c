@@ -55,7 +55,7 @@ static void note_erratum(struct card_observer *observer, uint32_t card, enum err
     if (!errata_has(strictness->ignored, erratum)) {
         server_note(server, strictness->fails_on_errata ? NOTE_ERROR : NOTE_WARNING, card,
                     "rank %u, cycle %s: %s", card, grouped(cluster_cycle(server->cluster)).text,
-                    erratum_warning(erratum).text);
+                    erratum_warning(erratum, server->config.engines).text);
     }
 }
 

@@ -118,13 +118,16 @@ static void its_clocks_show_simulated_time(void **state)
 
     (void)state;
     assert_in_range(time_of("FAULT=delay run nop --firmware " FAULTY), 4 * 20000, 4 * 20100);
+    assert_contains(process_stderr(cclosim_expecting(0, "FAULT=times run nop --firmware " FAULTY)),
+                    "1 s, or 1.0006\n");
     require_emulated_firmware();
-    const char *const first =
-        strstr(process_stderr(cclosim_expecting(0, "run %s" ON_EMULATED, path)), "at ");
+    const char *const printed = process_stderr(cclosim_expecting(0, "run %s" ON_EMULATED, path));
+    const char *const first = strstr(printed, "at ");
     const long long before = strtoll(first + strlen("at "), NULL, 10);
     const long long after = strtoll(strstr(first + 1, "at ") + strlen("at "), NULL, 10);
 
     assert_in_range(after - before, 2000000000, 2000001000);
+    assert_int_equal(count_of(printed, "counted 8\n"), 2);
 }
 
 static void sleeps_take_simulated_time(void **state)
@@ -285,6 +288,16 @@ static void enacting_our_firmwares_faults_draws_a_warning(void **state)
         "changes nothing");
 }
 
+static void predicted_errata_are_said_to_be_accls(void **state)
+{
+    static const char tree[] = "run allreduce --ranks 8 --count 16K";
+
+    (void)state;
+    assert_contains(process_stderr(cclosim_expecting(0, "%s" ON_CHAIN, tree)),
+                    "predicted for ACCL's firmware");
+    assert_lacks(process_stderr(cclosim_expecting(0, "%s", tree)), "yours may differ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -306,6 +319,7 @@ int main(void)
         PROCESS_TEST(a_timeout_runs_out_only_if_no_program_can_end_it),
         PROCESS_TEST(a_server_goes_on_after_failing_a_stuck_call),
         PROCESS_TEST(enacting_our_firmwares_faults_draws_a_warning),
+        PROCESS_TEST(predicted_errata_are_said_to_be_accls),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -108,6 +108,7 @@ static void endless_firmware_is_a_hang(void **state)
         {"moves", "which issues moves or address messages without end\n"},
         {"deaf", "more moves than the queues hold, and reads none of their statuses\n"},
         {"status", "which reads the status of a move, and has issued none\n"},
+        {"stump", "while its address message still lacks words\n"},
         {"pending", "it writes to its pending queue, which is full"},
     };
 
@@ -182,6 +183,7 @@ static void a_fault_of_native_code_names_its_rank(void **state)
 {
     static const struct fault faults[] = {
         {"crash", "in copy: its native code crashed"},
+        {"overrun", "in copy: its native code crashed (SIGSEGV)"},
         {"exit", "in copy: its native code aborted, or called exit"},
         {"overflow", "in copy: its native code overflowed its stack"},
         {"loop", "in copy: its native code has not returned for 0.3 s"},
@@ -200,6 +202,18 @@ static void a_fault_of_native_code_names_its_rank(void **state)
         assert_contains(said, ": the firmware faulty.so stopped");
         assert_contains(said, faults[index].words);
     }
+}
+
+/* Each rank that spun there would take its ten seconds. */
+static void a_fault_at_the_start_keeps_other_ranks_from_starting(void **state)
+{
+    const char *const said =
+        process_stderr(cclosim_expecting(1, "FAULT=start run nop --ranks 4 --firmware " FAULTY));
+
+    (void)state;
+    assert_contains(said, "rank 0, cycle 0: the firmware faulty.so stopped");
+    assert_contains(said, "it has started");
+    assert_lacks(strstr(said, "it has started") + 1, "it has started");
 }
 
 static void senseless_words_are_findings(void **state)
@@ -283,6 +297,7 @@ int main(void)
         PROCESS_TEST(a_call_must_outlast_its_moves),
         PROCESS_TEST(a_hang_names_the_peer),
         PROCESS_TEST(a_fault_of_native_code_names_its_rank),
+        PROCESS_TEST(a_fault_at_the_start_keeps_other_ranks_from_starting),
         PROCESS_TEST(senseless_words_are_findings),
         PROCESS_TEST(a_move_that_would_read_too_early_is_held),
         PROCESS_TEST(held_moves_fail_a_strict_run),

@@ -1,12 +1,15 @@
 /*
  * Stands in for hlslib's header of this name, for firmware in ACCL's emulation mode. Its arrays
- * `cmd_fifos` and `sts_fifos` become the channels of cclosim_firmware.h, and the clocks of
- * std::chrono show simulated time.
+ * `cmd_fifos` and `sts_fifos` become the channels of cclosim_firmware.h.
  */
 #ifndef CCLOSIM_STREAM_H
 #define CCLOSIM_STREAM_H
 
-#include <chrono>
+#ifndef __cplusplus
+#error "firmware in emulation mode is C++, even in a .c file: build it with c++"
+#endif
+
+#include <chrono> /* such firmware counts on it */
 #include <cstddef>
 #include <cstdint>
 
@@ -51,29 +54,5 @@ template <typename Word, std::size_t Depth = 0> class Stream
 };
 
 } // namespace hlslib
-
-namespace cclosim
-{
-
-template <typename Clock> typename Clock::time_point simulated_now()
-{
-    const std::chrono::nanoseconds time(cclosim_act(CCLOSIM_READ_NANOSECONDS, 0, 0));
-
-    return typename Clock::time_point(std::chrono::duration_cast<typename Clock::duration>(time));
-}
-
-} // namespace cclosim
-
-/* These take the place of the C++ library's. high_resolution_clock is one of the two. */
-
-inline std::chrono::system_clock::time_point std::chrono::system_clock::now() noexcept
-{
-    return cclosim::simulated_now<system_clock>();
-}
-
-inline std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept
-{
-    return cclosim::simulated_now<steady_clock>();
-}
 
 #endif

@@ -55,6 +55,8 @@ constexpr uint32_t BY_RENDEZVOUS = 1 << 9 | 1 << 20;
 constexpr uint32_t SCRATCH_WORD = 0x1F00 / 4;
 constexpr uint32_t CONFIGURED_WORD = 0x1FF4 / 4;
 constexpr uint32_t RESET_LINE_WORD = 0x8000 / 4;
+constexpr uint32_t COUNTER_CONTROL_WORD = 0x9000 / 4;
+constexpr uint32_t COUNTER_WORD = 0x9008 / 4;
 
 void put(int channel, std::initializer_list<uint32_t> words)
 {
@@ -82,6 +84,18 @@ bool take_notification(uint32_t type, Notification &notification)
     return notification[0] == type;
 }
 
+/* It counts for two actions, stands still for one, and is cleared. */
+void use_counter()
+{
+    cfgmem[COUNTER_CONTROL_WORD] = 2;
+    cclosim_cycles();
+    cclosim_cycles();
+    cfgmem[COUNTER_CONTROL_WORD] = 0;
+    cclosim_cycles();
+    std::printf("counted %u\n", cfgmem[COUNTER_WORD]);
+    cfgmem[COUNTER_CONTROL_WORD] = 1;
+}
+
 uint32_t run_nop()
 {
     const auto time = std::chrono::high_resolution_clock::now().time_since_epoch();
@@ -90,6 +104,7 @@ uint32_t run_nop()
     std::printf("nop %u,", nop_count());
     std::puts(" by puts");
     std::cout << "at " << std::chrono::nanoseconds(time).count() << " ns" << std::endl;
+    use_counter();
     return 0;
 }
 

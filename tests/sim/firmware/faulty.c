@@ -1,7 +1,9 @@
 /* Firmware that answers config calls, and on any other call does what $FAULT says. */
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -94,6 +96,14 @@ static void sleep_in_every_way(void)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
 }
 
+static void print_times(void)
+{
+    struct timeval now;
+
+    gettimeofday(&now, NULL);
+    printf("%ld s, or %ld.%04ld\n", (long)time(NULL), (long)now.tv_sec, (long)now.tv_usec / 100);
+}
+
 /* A send only notifies rank 0, and a recv that has to wait too long for that aborts. */
 static void meet_in_time(const struct call *call)
 {
@@ -121,6 +131,17 @@ static uint32_t recurse(const volatile uint32_t *above) /* NOLINT(misc-no-recurs
     return frame[0] == 0 ? 0 : recurse(frame) + frame[0];
 }
 
+/* Past the file's last page, but not far. */
+static void overrun_table(void)
+{
+    static uint32_t table[16];
+    volatile uint32_t *volatile words = table;
+
+    for (uint32_t index = 0; index < 2048; index++) {
+        words[index] = 0;
+    }
+}
+
 static void fail_natively(void)
 {
     volatile uint32_t one = 1;
@@ -130,6 +151,9 @@ static void fail_natively(void)
     }
     if (is("exit")) {
         exit(EXIT_SUCCESS);
+    }
+    if (is("overrun")) {
+        overrun_table();
     }
     if (is("overflow")) {
         recurse(&one);
@@ -183,6 +207,9 @@ static void misuse_card(const struct call *call)
 {
     if (is("status")) {
         cclosim_get(CCLOSIM_MOVES);
+    } else if (is("stump")) {
+        cclosim_put(CCLOSIM_RENDEZVOUS, 0);
+        cclosim_get(CCLOSIM_RENDEZVOUS);
     } else if (is("channel")) {
         cclosim_get(CCLOSIM_CHANNEL_COUNT);
     } else if (is("offset")) {
@@ -221,6 +248,9 @@ static void run_call(const struct call *call)
     copy_oddly(call);
     if (is("sleeps")) {
         sleep_in_every_way();
+    } else if (is("times")) {
+        sleep_in_every_way();
+        print_times();
     } else if (is("timeout")) {
         meet_in_time(call);
     }
@@ -237,6 +267,10 @@ __attribute__((constructor)) static void construct(void)
 
 void run_accl(void)
 {
+    if (is("start")) {
+        puts("it has started");
+        abort();
+    }
     for (;;) {
         const struct call call = take_call();
 
