@@ -82,7 +82,8 @@ static void print_verdict(const struct report *report, uint32_t run)
     }
     printf(": %s", status_names[outcome->status]);
     if (wrong > 0) {
-        printf(" in %s element%s", grouped(wrong).text, plural(wrong));
+        printf(outcome->status == RUN_WRONG ? " in %s element%s" : ", with %s element%s wrong",
+               grouped(wrong).text, plural(wrong));
     }
     if (killed > 0) {
         printf(", with %u rank%s killed", killed, plural(killed));

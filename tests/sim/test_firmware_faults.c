@@ -152,6 +152,15 @@ static void a_hang_names_a_cause_in_the_firmware(void **state)
                     "does not take the call: it issues moves or address messages without end");
 }
 
+/* Rank 0 ends its call without doing anything. */
+static void a_hang_is_told_apart_from_wrong_elements(void **state)
+{
+    (void)state;
+    assert_contains(
+        process_stdout(cclosim_expecting(1, "run allreduce --count 16 --firmware " FAULTY ":0")),
+        ": hang, with 16 elements wrong\n");
+}
+
 static void a_call_must_outlast_its_moves(void **state)
 {
     (void)state;
@@ -294,6 +303,7 @@ int main(void)
         PROCESS_TEST(endless_firmware_is_a_hang),
         PROCESS_TEST(endless_moves_end_soon_whatever_their_size),
         PROCESS_TEST(a_hang_names_a_cause_in_the_firmware),
+        PROCESS_TEST(a_hang_is_told_apart_from_wrong_elements),
         PROCESS_TEST(a_call_must_outlast_its_moves),
         PROCESS_TEST(a_hang_names_the_peer),
         PROCESS_TEST(a_fault_of_native_code_names_its_rank),
