@@ -203,7 +203,7 @@ enum cclo_status cclo_comm_sequence(const struct cclo_comm *comm, uint32_t rank,
  *
  * A collective's source and result may overlap only as for a call in place: they are one buffer, or
  * the smaller is the rank's own share of the larger. A reduce_scatter's result may also be the
- * first.
+ * first share of its source. An alltoall's may not overlap at all.
  *
  * A stream makes a call eager. So above the eager limit, all ranks of a call must name a stream, or
  * none; a rank may name one that it does not use.
