@@ -104,11 +104,7 @@ static bool load_algorithm(struct simulation *simulation, const struct cluster_v
 static bool configure(struct simulation *simulation, const struct cluster_values *values,
                       struct cluster_config *config, struct error *error)
 {
-    const struct engine_choices choices = {.engines = values->engines.engines.words,
-                                           .plugins = values->engines.plugins.words,
-                                           .firmwares = values->engines.firmwares.words,
-                                           .patience = values->engines.patience,
-                                           .no_interlock = values->engines.no_interlock};
+    const struct engine_choices choices = engine_choices_of(&values->engines);
 
     cluster_fit_world(config);
     config->card.revision = (enum revision)values->errata.revision;

@@ -108,10 +108,9 @@ bool engine_options_spare(const struct engine_values *values, const char *path, 
     return option_spares("wave", values->wave, path, error);
 }
 
-struct engines *engine_options_open(const struct engine_values *values, uint32_t ranks,
-                                    const char *trace_path, struct error *error)
+struct engine_choices engine_choices_of(const struct engine_values *values)
 {
-    const struct engine_choices choices = {
+    return (struct engine_choices){
         .engines = values->engines.words,
         .plugins = values->plugins.words,
         .firmwares = values->firmwares.words,
@@ -122,6 +121,12 @@ struct engines *engine_options_open(const struct engine_values *values, uint32_t
         .wave_ranks = values->wave_ranks,
         .wave_cycles = values->wave_cycles,
     };
+}
+
+struct engines *engine_options_open(const struct engine_values *values, uint32_t ranks,
+                                    const char *trace_path, struct error *error)
+{
+    const struct engine_choices choices = engine_choices_of(values);
     struct engines *const engines = engine_options_spare(values, trace_path, error)
                                         ? engines_open(&choices, ranks, error)
                                         : NULL;

@@ -35,6 +35,9 @@ struct option_spec no_interlock_option(struct engine_values *values);
 
 void engine_values_destroy(struct engine_values *values);
 
+/* They point into the values. */
+struct engine_choices engine_choices_of(const struct engine_values *values);
+
 /* The same for two that were typed alike. */
 uint64_t engine_values_hash(const struct engine_values *values);
 

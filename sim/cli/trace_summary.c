@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "sim/cli/event_json.h"
 #include "sim/cli/trace_input.h"
-
 #include "traces/describe.h"
 #include "traces/fates.h"
 

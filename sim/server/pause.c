@@ -4,6 +4,7 @@
  * The cards know nothing of it. Only the times at which requests take effect change, and a trace
  * has those, so it replays as ever.
  */
+#include "sim/engines.h"
 #include "sim/hang.h"
 #include "sim/server/state.h"
 
@@ -13,6 +14,11 @@
 enum {
     EVENTS_PER_RANK = 8 /* between two looks at the firmware */
 };
+
+static bool has_loaded_firmware(const struct server *server)
+{
+    return firmwares_are_loaded(engines_firmwares(server->config.engines));
+}
 
 static enum polling polling_of(const struct station *station)
 {
@@ -64,7 +70,7 @@ static bool all_await_programs(const struct server *server, bool counts_busy_pro
 
 void pause_decide(struct server *server)
 {
-    const enum polling polling = polling_of_all(server);
+    const enum polling polling = has_loaded_firmware(server) ? polling_of_all(server) : POLLING_NOT;
 
     if (polling == POLLING_NOT) {
         server->polls_since = NEVER;
@@ -75,16 +81,6 @@ void pause_decide(struct server *server)
     server->is_paused = server->now - server->polls_since < BRIEF_PAUSE_NS
                             ? all_await_programs(server, true)
                             : polling == POLLING_SURELY && all_await_programs(server, false);
-}
-
-static bool has_loaded_firmware(const struct server *server)
-{
-    for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
-        if (server->stations[rank].card->firmware->polling) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void pause_run_turn(struct server *server)

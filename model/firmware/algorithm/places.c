@@ -83,10 +83,12 @@ bool is_call_in_place(const struct execution *execution)
 {
     const struct call *const call = execution->call;
     const struct algorithm *const algorithm = algorithm_of(execution);
-    const uint64_t inputs = input_chunks_of(algorithm, call->self);
-    const uint64_t outputs = algorithm_chunks(algorithm, call->self, BUFFER_OUTPUT);
+    const uint64_t inputs =
+        (uint64_t)input_chunks_of(algorithm, call->self) * execution->chunk_count;
+    const uint64_t outputs =
+        (uint64_t)algorithm_chunks(algorithm, call->self, BUFFER_OUTPUT) * execution->chunk_count;
 
     return call->op0.host == call->result.host &&
-           call->op0.address < at(call->result, outputs * execution->chunk_count).address &&
-           call->result.address < at(call->op0, inputs * execution->chunk_count).address;
+           bytes_overlap(call->op0.address, inputs * call->op0.element_bytes, call->result.address,
+                         outputs * call->result.element_bytes);
 }
