@@ -5,6 +5,7 @@ option(CCLOSIM_TESTS "Build the tests, if cmocka is there" ON)
 option(CCLOSIM_WERROR "Treat warnings as errors" OFF)
 option(CCLOSIM_TRACING "Build the trace points; scripts/bench leaves them out to measure them" ON)
 option(CCLOSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CCLOSIM_FUZZ "Link the fuzz targets with libFuzzer, as scripts/fuzz does; needs clang" OFF)
 option(CCLOSIM_RTL "Build the RTL engines, if Verilator and a C++ compiler are there" ON)
 option(CCLOSIM_SYSTEMC "Build the systemc engine too, if SystemC is there" ON)
 option(CCLOSIM_MPI "Let sweep and explore work under mpirun, if MPI is there" ON)
@@ -61,6 +62,9 @@ if(CCLOSIM_SANITIZE)
   # runtime at the start.
   add_link_options("$<$<LINK_LANGUAGE:C>:-fsanitize=address,undefined>"
     "$<$<LINK_LANGUAGE:C>:-Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state>")
+endif()
+if(CCLOSIM_FUZZ)
+  add_c_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig REQUIRED)

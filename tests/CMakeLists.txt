@@ -34,6 +34,7 @@ target_compile_definitions(test_support PUBLIC
 set_source_files_properties(support/plugins.c PROPERTIES
   COMPILE_DEFINITIONS "PLUGIN_DIRECTORY=\"${module_tree}/tests/plugins\"")
 
+add_subdirectory(fuzz)
 add_subdirectory(rtl)
 add_subdirectory(host)
 add_subdirectory(sim/firmware)
