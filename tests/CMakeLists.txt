@@ -3,6 +3,10 @@ target_link_libraries(cclosim_bench PRIVATE sim)
 # Optimised as a whole it is slow to link, so then only scripts/bench builds it.
 set_target_properties(cclosim_bench PROPERTIES EXCLUDE_FROM_ALL $<CONFIG:Release>)
 
+add_executable(cclosim_scale_bench bench/scale_bench.c)
+target_link_libraries(cclosim_scale_bench PRIVATE sim)
+set_target_properties(cclosim_scale_bench PROPERTIES EXCLUDE_FROM_ALL $<CONFIG:Release>)
+
 add_executable(cclosim_trace_bench bench/trace_bench.c bench/commands.c)
 target_link_libraries(cclosim_trace_bench PRIVATE traces)
 add_executable(cclosim_exec_bench bench/exec_bench.c bench/commands.c)

@@ -213,57 +213,6 @@ static void bench_engines(struct workload work)
     }
 }
 
-/* Starts a new measurement of the peak, from what is resident now. */
-static void forget_peak(void)
-{
-    FILE *const file = fopen("/proc/self/clear_refs", "w");
-
-    if (!file || fputs("5", file) < 0 || fclose(file) != 0) {
-        give_up("cannot reset the peak resident size");
-    }
-}
-
-static uint64_t peak_bytes(void)
-{
-    static const char key[] = "VmHWM:";
-    FILE *const file = fopen("/proc/self/status", "r");
-    char line[256];
-    uint64_t kibibytes = 0;
-
-    while (file && fgets(line, sizeof line, file)) {
-        if (strncmp(line, key, strlen(key)) == 0) {
-            kibibytes = strtoull(line + strlen(key), NULL, 10);
-        }
-    }
-    if (!file || fclose(file) != 0 || kibibytes == 0) {
-        give_up("cannot read the peak resident size");
-    }
-    return kibibytes * KIB;
-}
-
-/* All that `cclosim run` does, its check included. */
-static void bench_memory(const char *name, struct cclo_settings settings)
-{
-    const struct cluster_config config = cluster_default_config(256);
-    const struct job_call call = {
-        .operation = OP_ALLREDUCE, .count = MIB / 4, .type = CCLO_FLOAT32};
-    const struct job job = {
-        .settings = settings, .steps = &(struct step){.call = call}, .step_count = 1};
-    struct outcome outcome;
-
-    forget_peak();
-    struct testbed *const testbed = testbed_create(&config, false);
-
-    if (!testbed || !run_job(testbed, &job, 0, &outcome) || outcome.status != RUN_OK) {
-        give_up("the allreduce failed");
-    }
-    printf("  %-12speak resident %.1f MiB, written to simulated memory %.1f MiB: %.2f times\n",
-           name, (double)peak_bytes() / MIB, (double)outcome.written_bytes / MIB,
-           (double)peak_bytes() / (double)outcome.written_bytes);
-    outcome_destroy(&outcome);
-    testbed_destroy(testbed);
-}
-
 static double time_reduction(const struct alu *alu, enum alu_id id)
 {
     enum {
@@ -301,9 +250,6 @@ int main(void)
     struct workload allreduce = {
         .operation = OP_ALLREDUCE, .ranks = 256, .count = MIB / 4, .settings = ring};
 
-    printf("Peak memory of a 1 MiB allreduce on 256 ranks\n");
-    bench_memory("eager ring", ring);
-    bench_memory("rendezvous", (struct cclo_settings){0});
     printf("Payload bytes per CPU second\n");
     bench_payload(transfer);
     printf("Data packets per CPU second\n");
