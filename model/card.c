@@ -26,7 +26,7 @@ struct card_config card_default_config(void)
     return (struct card_config){
         .stack = STACK_RDMA,
         .exchange_bytes = REAL_EXCHANGE_BYTES,
-        .alu = alu_fastest(),
+        .alu = alu_in_use(),
         .create_firmware = builtin_firmware_create,
         .create_dataplane = model_dataplane_create,
     };

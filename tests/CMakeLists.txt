@@ -74,7 +74,9 @@ if(SYSTEM_PYTHON OR "$ENV{CI}" STREQUAL true)
     $<TARGET_FILE:cclosim> ${PROJECT_BINARY_DIR})
   add_test(NAME sim/mpi COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sim/check_mpi.py
     $<TARGET_FILE:cclosim> ${PROJECT_BINARY_DIR}/${module_folder}/mpi.so)
-  set_tests_properties(net/captures sim/reading sim/junit sim/sweep sim/mpi PROPERTIES
+  add_test(NAME sim/digests COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sim/check_digests.py
+    $<TARGET_FILE:cclosim>)
+  set_tests_properties(net/captures sim/digests sim/reading sim/junit sim/sweep sim/mpi PROPERTIES
     TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
   add_subdirectory(packaging)
 else()

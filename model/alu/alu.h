@@ -16,6 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/error.h"
 #include "core/registers.h"
 
 #define FLOAT16_NAN UINT16_C(0x7E00)
@@ -50,5 +51,12 @@ const struct alu *alu_avx2(void);
 const struct alu *alu_avx512(void);
 
 const struct alu *alu_fastest(void);
+
+/*
+ * The version that $CCLOSIM_VECTORS names, or else the fastest. Check the variable first: one that
+ * is refused counts as not set.
+ */
+const struct alu *alu_in_use(void);
+bool alu_check_choice(struct error *error);
 
 #endif

@@ -215,11 +215,3 @@ const struct alu *alu_portable(void)
 
     return &alu;
 }
-
-const struct alu *alu_fastest(void)
-{
-    if (alu_avx512()) {
-        return alu_avx512();
-    }
-    return alu_avx2() ? alu_avx2() : alu_portable();
-}

@@ -1,9 +1,11 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/random.h"
 #include "core/util.h"
 #include "model/alu/alu.h"
+#include "model/card.h"
 #include "tests/support/test.h"
 
 enum {
@@ -175,12 +177,29 @@ static void every_finite_half_converts_and_rounds_to_nearest_even(void **state)
     }
 }
 
+static void a_variable_chooses_what_cards_use(void **state)
+{
+    const struct alu *versions[3];
+    struct error error;
+
+    (void)state;
+    for (size_t version = list_versions(versions); version-- > 0;) {
+        setenv("CCLOSIM_VECTORS", versions[version]->name, 1);
+        assert_true(alu_check_choice(&error));
+        assert_ptr_equal(card_default_config().alu, versions[version]);
+    }
+    unsetenv("CCLOSIM_VECTORS");
+    assert_true(alu_check_choice(&error));
+    assert_ptr_equal(card_default_config().alu, alu_fastest());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(corner_cases_have_their_stated_results),
         cmocka_unit_test(vector_versions_give_the_same_bits),
         cmocka_unit_test(every_finite_half_converts_and_rounds_to_nearest_even),
+        cmocka_unit_test(a_variable_chooses_what_cards_use),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
