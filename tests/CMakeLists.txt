@@ -10,6 +10,7 @@ set_target_properties(cclosim_scale_bench PROPERTIES EXCLUDE_FROM_ALL $<CONFIG:R
 add_executable(cclosim_trace_bench bench/trace_bench.c bench/commands.c)
 target_link_libraries(cclosim_trace_bench PRIVATE traces)
 add_executable(cclosim_exec_bench bench/exec_bench.c bench/commands.c)
+add_subdirectory(bench/peers)
 
 add_test(NAME examples/in_process COMMAND example_in_process)
 set_tests_properties(examples/in_process PROPERTIES

@@ -1,0 +1,9 @@
+# Only scripts/bench builds these.
+add_executable(cclosim_peer_calls EXCLUDE_FROM_ALL calls.c)
+target_link_libraries(cclosim_peer_calls PRIVATE sim)
+
+if(MPI_C_FOUND)
+  # scripts/bench builds it with SimGrid's compiler; this target is for the linter.
+  add_executable(mpi_allreduce EXCLUDE_FROM_ALL mpi_allreduce.c)
+  target_link_libraries(mpi_allreduce PRIVATE MPI::MPI_C)
+endif()
