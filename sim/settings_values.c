@@ -38,28 +38,39 @@ static size_t distance_to(const char *typed, size_t length, const char *name)
     return distance > 1 && memmem(name, strlen(name), typed, length) ? 1 : distance;
 }
 
-const struct setting *setting_find(const char *name, size_t length, bool is_from_trace,
-                                   struct error *error)
+static bool is_on_offer(const struct setting *setting, bool is_from_trace)
+{
+    return setting->name && (is_from_trace || !setting->is_trace_only);
+}
+
+static const char *nearest_setting(const char *name, size_t length, bool is_from_trace)
 {
     const struct setting *nearest = setting_table;
     size_t least_distance = SIZE_MAX;
 
-    for (const struct setting *setting = setting_table; setting->name; setting++) {
-        if (!is_from_trace && setting->is_trace_only) {
-            break;
-        }
-        const size_t distance = distance_to(name, min64(length, LONGEST_QUOTE), setting->name);
+    for (const struct setting *each = setting_table; is_on_offer(each, is_from_trace); each++) {
+        const size_t distance = distance_to(name, length, each->name);
 
-        if (distance == 0) {
-            return setting;
-        }
         if (distance < least_distance) {
-            nearest = setting;
+            nearest = each;
             least_distance = distance;
         }
     }
-    error_set(error, "there is no setting '%.*s'; the nearest is %s",
-              (int)min64(length, LONGEST_QUOTE), name, nearest->name);
+    return nearest->name;
+}
+
+const struct setting *setting_find(const char *name, size_t length, bool is_from_trace,
+                                   struct error *error)
+{
+    const size_t quoted = min64(length, LONGEST_QUOTE);
+
+    for (const struct setting *each = setting_table; is_on_offer(each, is_from_trace); each++) {
+        if (strncmp(each->name, name, length) == 0 && strlen(each->name) == length) {
+            return each;
+        }
+    }
+    error_set(error, "there is no setting '%.*s'; the nearest is %s", (int)quoted, name,
+              nearest_setting(name, quoted, is_from_trace));
     return NULL;
 }
 
