@@ -75,25 +75,40 @@ static uint32_t check_modes(const struct ports *ports, const struct move *move)
     return 0;
 }
 
-static uint32_t check_target(const struct ports *ports, const struct move *move)
+/* NULL if the entry will do. As on a real card, the communicator's size plays no part. */
+static const char *fault_of_target(const struct ports *ports, const struct move *move)
 {
     const uint64_t entry = rank_entry(move->comm, move->target_rank);
     const uint32_t session = exchange_read(&ports->exchange, entry + RANK_SESSION);
 
     if (!exchange_contains(&ports->exchange, entry, RANK_ENTRY_BYTES) ||
         !network_port_has_session(&ports->network, session)) {
-        ports_report(ports, move->cause,
-                     "rank %u of the communicator at 0x%x has no session to a card",
-                     move->target_rank, move->comm);
-        return RETURN_BAD_CONFIGURATION;
+        return "has no session to a card";
     }
     if (!move->rendezvous && exchange_read(&ports->exchange, entry + RANK_SEGMENT_BYTES) == 0) {
-        ports_report(ports, move->cause,
-                     "rank %u of the communicator at 0x%x has a largest segment of 0",
-                     move->target_rank, move->comm);
-        return RETURN_BAD_CONFIGURATION;
+        return "has a largest segment of 0";
     }
-    return 0;
+    return NULL;
+}
+
+static uint32_t check_target(const struct ports *ports, const struct move *move)
+{
+    const char *const fault = fault_of_target(ports, move);
+
+    if (!fault) {
+        return 0;
+    }
+    const uint32_t size = exchange_read(&ports->exchange, (uint64_t)move->comm + COMM_SIZE);
+
+    if (move->target_rank >= size) {
+        ports_report(ports, move->cause,
+                     "a move sends to rank %u, and the communicator at 0x%x has a size of %u",
+                     move->target_rank, move->comm, size);
+    } else {
+        ports_report(ports, move->cause, "rank %u of the communicator at 0x%x %s",
+                     move->target_rank, move->comm, fault);
+    }
+    return RETURN_BAD_CONFIGURATION;
 }
 
 uint32_t move_check(const struct ports *ports, const struct move *move,

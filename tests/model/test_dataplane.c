@@ -384,6 +384,24 @@ static void bad_moves_get_a_status_and_harm_no_later_one(void **state)
     assert_int_equal(element(rig, false, RESULT), 3);
 }
 
+static void a_target_that_is_no_member_is_named_as_such(void **state)
+{
+    const struct rig *const rig = *state;
+    const struct findings *const findings = &rig->testbed->findings;
+    struct move move = {
+        .op0 = immediate(SOURCE), .result = immediate(0), .count = 1, .remote = true};
+
+    set_segment(rig, 0);
+    issue(rig, move);
+    move.target_rank = 1;
+    issue(rig, move);
+    run(rig);
+    assert_int_equal(findings->total, 2);
+    assert_contains(findings->kept.items[0].what.text, "has a largest segment of 0");
+    assert_contains(findings->kept.items[1].what.text,
+                    "sends to rank 1, and the communicator at 0x100 has a size of 1");
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(void)
@@ -400,6 +418,7 @@ int main(void)
         TEST(a_cut_within_a_beat_loses_the_rest_of_it),
         TEST(a_receive_of_nothing_never_returns),
         TEST(bad_moves_get_a_status_and_harm_no_later_one),
+        TEST(a_target_that_is_no_member_is_named_as_such),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
