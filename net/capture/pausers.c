@@ -1,16 +1,29 @@
 #include "net/capture/pausers.h"
 
+#include <search.h>
+#include <stdlib.h>
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct mac_address));
+}
+
 /* Returns NULL when out of memory. */
 static struct pauser *find_pauser(struct pausers *pausers, const struct mac_address *address)
 {
-    for (size_t index = 0; index < pausers->each.count; index++) {
-        if (memcmp(&pausers->each.items[index].address, address, sizeof *address) == 0) {
-            return &pausers->each.items[index];
-        }
+    struct pauser *const *const found = tfind(address, &pausers->by_address, compare_addresses);
+
+    if (found) {
+        return *found;
     }
-    return ARRAY_ADD(&pausers->each, (struct pauser){.address = *address})
-               ? &pausers->each.items[pausers->each.count - 1]
-               : NULL;
+    struct pauser *const pauser = calloc(1, sizeof *pauser);
+
+    if (!pauser || !ARRAY_ADD(&pausers->each, pauser)) {
+        free(pauser);
+        return NULL;
+    }
+    pauser->address = *address;
+    return tsearch(pauser, &pausers->by_address, compare_addresses) ? pauser : NULL;
 }
 
 bool pausers_see(struct pausers *pausers, const struct captured_frame *frame)
@@ -33,4 +46,13 @@ bool pausers_see(struct pausers *pausers, const struct captured_frame *frame)
     pauser->resumes += !is_pause;
     pauser->is_pausing = is_pause;
     return true;
+}
+
+void pausers_free(struct pausers *pausers)
+{
+    for (size_t index = 0; index < pausers->each.count; index++) {
+        tdelete(pausers->each.items[index], &pausers->by_address, compare_addresses);
+        free(pausers->each.items[index]);
+    }
+    free(pausers->each.items);
 }

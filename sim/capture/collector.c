@@ -18,15 +18,33 @@ static bool take(struct message_sink *sink, const struct flow *flow,
                      sent_message_of(&captured->header, captured->frame));
 }
 
-/* Returns NULL when out of memory. */
+static int compare_hosts(const void *a, const void *b)
+{
+    return address_compare(a, b);
+}
+
+static struct host *find_sorted(const struct hosts *hosts, const struct ip_address *address)
+{
+    return hosts->each.count == 0 ? NULL
+                                  : bsearch(address, hosts->each.items, hosts->each.count,
+                                            sizeof(struct host), compare_hosts);
+}
+
+/* Keeps them sorted. Returns NULL when out of memory. */
 static struct host *host_at(struct hosts *hosts, const struct ip_address *address)
 {
-    struct host *const known = hosts_find(hosts, address);
+    struct host *const known = find_sorted(hosts, address);
 
-    if (known || !ARRAY_ADD(&hosts->each, (struct host){.address = *address})) {
+    if (known || !ARRAY_ADD(&hosts->each, (struct host){0})) {
         return known;
     }
-    return &hosts->each.items[hosts->each.count - 1];
+    struct host *place = &hosts->each.items[hosts->each.count - 1];
+
+    for (; place > hosts->each.items && compare_hosts(place - 1, address) > 0; place--) {
+        place[0] = place[-1];
+    }
+    *place = (struct host){.address = *address};
+    return place;
 }
 
 static bool add_hosts(struct hosts *hosts, const struct flow *flow,
@@ -42,11 +60,6 @@ static bool add_hosts(struct hosts *hosts, const struct flow *flow,
         sender->source = messages->source;
     }
     return sender != NULL;
-}
-
-static int compare_hosts(const void *a, const void *b)
-{
-    return address_compare(a, b);
 }
 
 /* A flow with hidden headers may be the CCLO's, unless it has shown itself not to be. */
@@ -77,6 +90,10 @@ bool collector_read(struct collector *collector, struct survey *survey, struct t
         const struct flow_messages *const messages = survey_cclo(survey, flow);
 
         survey->is_out_of_memory |= messages && !add_hosts(hosts, flow, messages);
+        if (hosts->each.count > MAX_RANKS) {
+            return FAIL(error, "%s has over %s hosts with a CCLO, and a cluster has no more ranks",
+                        traffic->name, grouped(MAX_RANKS).text);
+        }
     }
     if (survey->is_out_of_memory) {
         return FAIL(error, "out of memory for reading %s", traffic->name);
@@ -93,16 +110,7 @@ bool collector_read(struct collector *collector, struct survey *survey, struct t
                     "compare; `cclosim show` tells what it holds",
                     traffic->name, grouped(survey->frames).text, plural(survey->frames));
     }
-    qsort(hosts->each.items, hosts->each.count, sizeof(struct host), compare_hosts);
     return true;
-}
-
-static uint32_t rank_at(const struct hosts *hosts, const struct ip_address *address)
-{
-    const struct host *const host =
-        bsearch(address, hosts->each.items, hosts->each.count, sizeof *host, compare_hosts);
-
-    return host->rank;
 }
 
 static struct traffic_counts counts_of(const struct flow *flow)
@@ -122,8 +130,8 @@ static struct traffic_counts counts_of(const struct flow *flow)
 static bool add_flow(const struct collector *collector, const struct flow *flow,
                      struct traffic *traffic)
 {
-    const struct rank_pair ranks = {rank_at(&traffic->hosts, &flow->key.source),
-                                    rank_at(&traffic->hosts, &flow->key.destination)};
+    const struct rank_pair ranks = {find_sorted(&traffic->hosts, &flow->key.source)->rank,
+                                    find_sorted(&traffic->hosts, &flow->key.destination)->rank};
     const struct traffic_counts counts = counts_of(flow);
     struct route *const route = traffic_route(traffic, ranks);
 

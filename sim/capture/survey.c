@@ -14,7 +14,7 @@ void survey_close(struct survey *survey)
         messages_free(&survey->messages.items[index]);
     }
     free(survey->messages.items);
-    free(survey->pausers.each.items);
+    pausers_free(&survey->pausers);
     flows_free(&survey->flows);
     capture_file_close(survey->file);
 }

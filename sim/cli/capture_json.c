@@ -179,7 +179,7 @@ static void json_pausers(yajl_gen json, const struct pausers *pausers)
 {
     json_array(json, "pausing_ports");
     for (size_t index = 0; index < pausers->each.count; index++) {
-        const struct pauser *const pauser = &pausers->each.items[index];
+        const struct pauser *const pauser = pausers->each.items[index];
 
         json_object(json, NULL);
         json_string(json, "ethernet_source", mac_address_text(&pauser->address).text);

@@ -220,7 +220,7 @@ void print_capture_summary(const struct survey *survey, const struct frame_filte
 
     print_overview(survey);
     for (size_t index = 0; index < survey->pausers.each.count; index++) {
-        print_pauser(&survey->pausers.each.items[index]);
+        print_pauser(survey->pausers.each.items[index]);
     }
     for (size_t cursor = 0; flows_next_pair(&survey->flows, &cursor, &pair);) {
         if (frame_filter_passes_pair(filter, &pair)) {

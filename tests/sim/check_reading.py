@@ -113,6 +113,12 @@ class ReadingTest(unittest.TestCase):
         self.assertEqual(pair["cclo"]["sequence_numbers"]["holes"],
                          [{"first": 2, "last": 3, "before_frame": 16}])
 
+    def test_ports_that_pause_keep_their_order_and_their_counts(self):
+        ports = self.show("many-ports", "--summary")["pausing_ports"]
+        self.assertEqual([int(port["ethernet_source"][-5:].replace(":", ""), 16) for port in ports],
+                         list(range(300, 0, -1)))
+        self.assertEqual({port["pauses"] for port in ports}, {2})
+
     def test_other_programs_have_no_cclo_headers(self):
         pairs = self.show("strangers")["queue_pairs"]
         self.assertEqual([(pair["messages"], "cclo" in pair) for pair in pairs], [(1, False)] * 3)
@@ -143,6 +149,7 @@ class ReadingTest(unittest.TestCase):
 
     def test_diff_says_why_it_has_nothing_to_compare(self):
         for name, cause in (("strangers", "holds no message of a CCLO"),
+                            ("many-hosts", "over 8,192 hosts"),
                             ("snapped-short", "capture at least 128 bytes")):
             self.assertIn(cause, run([sys.argv[1], "diff", self.path(name), self.trace], 2).stderr)
 

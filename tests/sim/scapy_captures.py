@@ -158,6 +158,12 @@ def hardware(count: int) -> list[bytes]:
     return [frame[:-4] + struct.pack("<I", 0xDEADBEEF) for frame in on_ethernet(packets)]
 
 
+def from_many(frame: bytes, address_at: int, count: int) -> list[bytes]:
+    """Copies of a frame, in which four bytes of the sender's address count down."""
+    return [frame[:address_at] + struct.pack(">I", number) + frame[address_at + 4:]
+            for number in range(count, 0, -1)]
+
+
 def write(path: Path, frames: list[bytes], link: int = ETHERNET, snap: int = 65535,
           **options: Any) -> None:
     """The frames are a millisecond apart."""
@@ -218,5 +224,8 @@ def write_all(folder: Path) -> None:
     write(folder / "mixed", mixed())
     write(folder / "strangers", on_ethernet(strangers()))
     write(folder / "crossed", on_ethernet(crossed()))
+    pause, eager = on_ethernet([MACControlPause(pause_time=9), OUT.eager(0, 0)])
+    write(folder / "many-ports", 2 * from_many(pause, 8, 300))
+    write(folder / "many-hosts", from_many(eager, 26, 8192))
     write(folder / "hardware", hardware(1024))
     write(folder / "hardware-short", hardware(1000))
