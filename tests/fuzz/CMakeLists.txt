@@ -1,4 +1,4 @@
-add_library(fuzz_support STATIC fuzz.c)
+add_library(fuzz_support STATIC cards.c command.c fuzz.c trace_mutator.c)
 target_link_libraries(fuzz_support PUBLIC test_support)
 if(CCLOSIM_FUZZ)
   target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer)
@@ -19,3 +19,15 @@ foreach(source ${targets})
   add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${corpus})
   set_tests_properties(fuzz/${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# Shows that libFuzzer links, without building every source for it.
+if(CCLOSIM_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_executable(libfuzzer_probe EXCLUDE_FROM_ALL fuzz_trace.c)
+  target_compile_options(libfuzzer_probe PRIVATE -fsanitize=fuzzer)
+  target_link_options(libfuzzer_probe PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(libfuzzer_probe PRIVATE fuzz_support)
+  set_target_properties(libfuzzer_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
+add_firmware(puppet_firmware puppet puppet_firmware.c)
+add_dependencies(fuzz_moves puppet_firmware)
