@@ -18,16 +18,17 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(DIRECTORY ${share} DESTINATION .)
 endif()
 
-configure_file(library/cclo.pc.in cclo.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cclo.pc DESTINATION lib/pkgconfig)
+# The build tree has these two as an installation does.
+foreach(package cclo cclosim-firmware)
+  configure_file(library/${package}.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/${package}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${package}.pc DESTINATION lib/pkgconfig)
+endforeach()
 if(CMAKE_CXX_COMPILER)
   configure_file(library/cclosim-coyote.pc.in cclosim-coyote.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cclosim-coyote.pc DESTINATION lib/pkgconfig)
 endif()
 
-# The headers for users' firmware. The build tree has them as an installation does.
-configure_file(library/cclosim-firmware.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/cclosim-firmware.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/cclosim-firmware.pc DESTINATION lib/pkgconfig)
+# The headers for users' firmware.
 file(GLOB firmware_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sim/firmware/include/*.h)
 foreach(firmware_header ${firmware_headers})
   get_filename_component(name ${firmware_header} NAME)

@@ -6,9 +6,12 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 BUILD_PACKAGES=(gcc libc6-dev make cmake pkg-config libboost-context-dev libcminpack-dev libdeflate-dev
     libexpat1-dev libpcap-dev libxxhash-dev libyajl-dev libyaml-dev libzmq3-dev libzstd-dev)
 
+# Without one of these the rest still builds.
+OPTIONAL_PACKAGES=(g++ libopenmpi-dev libsystemc-dev libxrt-dev uuid-dev verilator zlib1g-dev)
+
 # shellcheck disable=SC2034 # the scripts use it
-TEST_PACKAGES=(dpkg-dev file g++ gnuplot-nox groff-base libcmocka-dev libopenmpi-dev libsystemc-dev
-    libxrt-dev man-db openmpi-bin procps python3-scapy tshark uuid-dev verilator zlib1g-dev zsh)
+TEST_PACKAGES=("${OPTIONAL_PACKAGES[@]}" dpkg-dev file gnuplot-nox groff-base libcmocka-dev man-db
+    openmpi-bin procps python3-scapy tshark zsh)
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then

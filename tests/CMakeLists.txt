@@ -80,6 +80,7 @@ if(SYSTEM_PYTHON OR "$ENV{CI}" STREQUAL true)
   set_tests_properties(net/captures sim/digests sim/reading sim/junit sim/sweep sim/mpi PROPERTIES
     TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
   add_subdirectory(packaging)
+  add_subdirectory(docs)
 else()
   message(STATUS "Python is missing, so captures are not checked: install python3-scapy")
 endif()

@@ -5,16 +5,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from checks import InScratchFolder, main, require, run
+from checks import MPI_ON_LOOPBACK, InScratchFolder, main, require, run
 
 CCLOSIM, MODULE = sys.argv[1:3]
 
-# On this machine alone, whatever its cores and its user. Open MPI has leaks of its own.
-os.environ.update(
-    OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1",
-    OMPI_MCA_btl="self,vader", OMPI_MCA_oob_tcp_if_include="lo", OMPI_MCA_plm="isolated",
-    OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_odls_base_sigkill_timeout="0",
-    ASAN_OPTIONS="detect_leaks=0")
+os.environ.update(MPI_ON_LOOPBACK, ASAN_OPTIONS="detect_leaks=0")  # Open MPI has leaks of its own
 
 
 def copies(count, words):

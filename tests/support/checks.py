@@ -10,6 +10,12 @@ from importlib.util import find_spec
 
 SKIPPED = 77
 
+# Variables that keep Open MPI on this machine, whatever its cores and its user.
+MPI_ON_LOOPBACK = dict(
+    OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader", OMPI_MCA_oob_tcp_if_include="lo", OMPI_MCA_plm="isolated",
+    OMPI_MCA_rmaps_base_oversubscribe="1", OMPI_MCA_odls_base_sigkill_timeout="0")
+
 
 def run(command: list[str], status: int = 0, **variables: str) -> subprocess.CompletedProcess[str]:
     result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
