@@ -138,19 +138,6 @@ uint32_t controller_read(struct controllers *controllers, uint32_t index, uint32
     return offset < CALL_REGISTER_BYTES ? controller->registers[offset / 4] : 0;
 }
 
-void controller_write(struct controllers *controllers, uint32_t index, uint32_t offset,
-                      uint32_t value)
-{
-    if (offset == CALL_REG_CONTROL) {
-        if (value & CONTROL_START) {
-            controller_start(controllers, index, 0);
-        }
-    } else if (offset < CALL_REGISTER_BYTES) {
-        controllers->each[index].registers[offset / 4] = value;
-        controllers->each[index].written |= register_bit(offset);
-    }
-}
-
 void controller_load(struct controllers *controllers, uint32_t index,
                      const struct call_words *words, bool skips_count)
 {

@@ -36,10 +36,8 @@ struct controllers {
 
 void controllers_init(struct controllers *controllers, struct ports *ports);
 
-/* An offset that is no register reads as 0 and is not written. */
+/* An offset that is no register reads as 0. */
 uint32_t controller_read(struct controllers *controllers, uint32_t index, uint32_t offset);
-void controller_write(struct controllers *controllers, uint32_t index, uint32_t offset,
-                      uint32_t value);
 
 /* Writes the registers from the words: all, or all but the count. */
 void controller_load(struct controllers *controllers, uint32_t index,

@@ -178,11 +178,6 @@ void capture_file_close(struct capture_file *file)
     free(file);
 }
 
-const char *capture_file_name(const struct capture_file *file)
-{
-    return file->name;
-}
-
 const char *capture_file_link_name(const struct capture_file *file)
 {
     return pcap_datalink_val_to_description(pcap_datalink(file->pcap));

@@ -21,9 +21,6 @@ struct capture_file;
 struct capture_file *capture_file_open(const char *path, struct error *error);
 void capture_file_close(struct capture_file *file);
 
-/* Its path, or "standard input". */
-const char *capture_file_name(const struct capture_file *file);
-
 /* As in "Ethernet". */
 const char *capture_file_link_name(const struct capture_file *file);
 

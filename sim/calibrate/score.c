@@ -23,7 +23,7 @@ struct scoring {
     double *errors; /* room for one for each point */
 };
 
-double relative_error(const struct point *point, double predicted_ns)
+static double relative_error(const struct point *point, double predicted_ns)
 {
     return expm1(log_error(point, predicted_ns));
 }

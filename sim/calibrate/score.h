@@ -27,8 +27,6 @@ struct scores {
     ARRAY_OF(struct error) warnings; /* reasons not to trust the fit */
 };
 
-double relative_error(const struct point *point, double predicted_ns);
-
 /* Returns false when out of memory. Either way, end with scores_destroy. */
 bool scores_find(const struct problem *problem, const struct calibration *calibration,
                  struct scores *scores);

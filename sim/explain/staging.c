@@ -84,7 +84,8 @@ struct job_call test_call(const struct facts *run, enum operation operation)
     };
 }
 
-struct error run_describe(const struct facts *run)
+/* As in "allreduce of 512 int32 in host memory". */
+static struct error run_describe(const struct facts *run)
 {
     const uint32_t test = fact(run, FACT_TEST);
     const uint32_t repetitions = fact(run, FACT_REPETITIONS);

@@ -62,7 +62,4 @@ bool logs_revision(const struct logs *logs, enum revision *revision);
 /* The program's call for one test. For send and recv it is the send. */
 struct job_call test_call(const struct facts *run, enum operation operation);
 
-/* As in "allreduce of 512 int32 in host memory". */
-struct error run_describe(const struct facts *run);
-
 #endif

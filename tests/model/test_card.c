@@ -81,13 +81,15 @@ static struct call_words transfer(enum operation operation, uint32_t peer, uint3
 static void registers_keep_their_values_through_a_soft_reset(void **state)
 {
     struct controllers *const controllers = &card_of(*state, 0)->controllers;
+    const struct call_words limit = {
+        .operation = OP_CONFIG, .function = CONFIG_EAGER_LIMIT, .count = 64 * KIB};
 
     assert_int_equal(configure(*state, CONFIG_SOFT_RESET, 512), 0);
     assert_int_equal(controller_read(controllers, 0, CALL_REG_COUNT), 512);
 
     /* As ACCL's hardware driver does, leave the count as it was. */
-    controller_write(controllers, 0, CALL_REG_FUNCTION, CONFIG_EAGER_LIMIT);
-    controller_write(controllers, 0, CALL_REG_CONTROL, CONTROL_START);
+    controller_load(controllers, 0, &limit, true);
+    controller_start(controllers, 0, 0);
     assert_int_equal(controller_read(controllers, 0, CALL_REG_CONTROL), CONTROL_START);
     run(*state);
     assert_int_equal(controller_read(controllers, 0, CALL_REG_CONTROL),

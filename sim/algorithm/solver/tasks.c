@@ -206,7 +206,8 @@ static bool copy_own_outputs(struct lister *lister)
     return true;
 }
 
-bool list_tasks(const struct solution *solution, bool merges_chunks, struct task_list *list)
+/* Also gives the GPUs their scratch. False means out of memory. */
+static bool list_tasks(const struct solution *solution, bool merges_chunks, struct task_list *list)
 {
     const struct solver_send *const sends = solution->sends.items;
     struct lister lister = {list, .most_count = merges_chunks ? RUNTIME_MOST_COUNT : 1};

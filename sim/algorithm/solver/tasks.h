@@ -33,10 +33,7 @@ struct task_list {
     ARRAY_OF(struct task_link) links;
 };
 
-/* Also gives the GPUs their scratch. False means out of memory, here and below. */
-bool list_tasks(const struct solution *solution, bool merges_chunks, struct task_list *list);
-
-/* Within the limits of all runtimes if it can, or else of as many as it can. */
+/* Within the limits of as many runtimes as it can. False means out of memory. */
 bool assign_tasks(const struct task_list *list, struct algorithm *algorithm);
 
 #endif
