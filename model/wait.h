@@ -33,6 +33,16 @@ struct wait {
     bool is_a_guess;      /* a message of any other rank might do too */
 };
 
+static inline bool wait_is_for_arrival(const struct wait *wait)
+{
+    return wait->kind == WAIT_MESSAGE || wait->kind == WAIT_ADDRESS || wait->kind == WAIT_DONE;
+}
+
+static inline bool wait_is_for_peer(const struct wait *wait)
+{
+    return wait_is_for_arrival(wait) || wait->kind == WAIT_ROOM;
+}
+
 struct wait_visitor {
     void (*visit)(struct wait_visitor *visitor, const struct wait *wait);
 };

@@ -18,16 +18,6 @@ static bool lacks_rx_buffer(const struct card *card)
     return card->ports.dataplane->lacks_rx_buffer(card->ports.dataplane);
 }
 
-static bool awaits_arrival(const struct wait *wait)
-{
-    return wait->kind == WAIT_MESSAGE || wait->kind == WAIT_ADDRESS || wait->kind == WAIT_DONE;
-}
-
-static bool awaits_peer(const struct wait *wait)
-{
-    return awaits_arrival(wait) || wait->kind == WAIT_ROOM;
-}
-
 /* How many packets from `source` have reached the card's NIC and cannot get in. */
 static uint32_t packets_held_up(const struct card *card, uint32_t source)
 {
@@ -69,7 +59,7 @@ static void write_rank_and_tag(FILE *out, uint32_t card, uint32_t rank, uint32_t
 static void write_wait(FILE *out, uint32_t rank, const struct wait *wait)
 {
     fprintf(out, "  rank %u waits in %s for ", rank, operation_name(wait->operation));
-    if (awaits_arrival(wait)) {
+    if (wait_is_for_arrival(wait)) {
         write_rank_and_tag(out, wait->card, wait->rank, wait->tag);
     }
     switch (wait->kind) {
@@ -120,10 +110,10 @@ static void note_wait(struct wait_visitor *visitor, const struct wait *wait)
     if (explainer->wait_count++ == 0) {
         explainer->first = *wait;
     }
-    if (explainer->is_awaited && awaits_peer(wait) && wait->card < explainer->ranks) {
+    if (explainer->is_awaited && wait_is_for_peer(wait) && wait->card < explainer->ranks) {
         explainer->is_awaited[wait->card] = true;
     }
-    if (awaits_arrival(wait) && packets_held_up(explainer->card, wait->card) > 0) {
+    if (wait_is_for_arrival(wait) && packets_held_up(explainer->card, wait->card) > 0) {
         explainer->held_up = *wait;
         explainer->is_held_up = true;
     }
@@ -136,7 +126,7 @@ static void note_wait(struct wait_visitor *visitor, const struct wait *wait)
 static void write_mismatch(FILE *out, const struct held *held, const struct wait *wait)
 {
     /* A barrier has no eager form that the peer could have chosen. */
-    if (!awaits_arrival(wait) || held->card != wait->card ||
+    if (!wait_is_for_arrival(wait) || held->card != wait->card ||
         (wait->operation == OP_BARRIER && held->kind == WAIT_MESSAGE)) {
         return;
     }
@@ -325,73 +315,4 @@ void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out)
         fprintf(out, "  %u more rank%s not shown\n", hidden, plural(hidden));
     }
     kernels_explain(cluster->kernels, is_awaited, out);
-}
-
-/* Looks for a wait of one card that someone could still end. */
-struct hope_finder {
-    struct wait_visitor visitor;
-    const struct cluster *cluster;
-    const bool *gone;
-    const bool *stuck;
-    uint32_t rank;
-    bool has_hope;
-};
-
-static bool can_act(const struct hope_finder *finder, uint32_t rank)
-{
-    return rank < finder->cluster->ranks && !finder->gone[rank] && !finder->stuck[rank];
-}
-
-static bool any_can_act(const struct hope_finder *finder)
-{
-    for (uint32_t rank = 0; rank < finder->cluster->ranks; rank++) {
-        if (can_act(finder, rank)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* An outside kernel may only be slow. Loopback or a plug-in sends nothing until some rank acts. */
-static bool stream_may_fill(const struct hope_finder *finder)
-{
-    if (!finder->cluster->cards[finder->rank]->ports.kernel.loopback &&
-        !kernels_has(finder->cluster->kernels, finder->rank)) {
-        return !finder->gone[finder->rank];
-    }
-    return any_can_act(finder);
-}
-
-static void look_for_hope(struct wait_visitor *visitor, const struct wait *wait)
-{
-    struct hope_finder *const finder = CONTAINER_OF(visitor, struct hope_finder, visitor);
-
-    if (awaits_arrival(wait) && lacks_rx_buffer(finder->cluster->cards[finder->rank])) {
-        return;
-    }
-    finder->has_hope |= awaits_peer(wait) && can_act(finder, wait->card);
-    finder->has_hope |= wait->is_a_guess && !finder->has_hope && any_can_act(finder);
-    finder->has_hope |= wait->kind == WAIT_KERNEL && stream_may_fill(finder);
-}
-
-uint32_t hang_keep_deadlocked(const struct cluster *cluster, const bool *gone, bool *stuck)
-{
-    uint32_t kept = 0;
-
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        kept = 0;
-        for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-            const struct firmware *const firmware = cluster->cards[rank]->firmware;
-            struct hope_finder finder = {{look_for_hope}, cluster, gone, stuck, rank, false};
-
-            if (stuck[rank]) {
-                firmware->visit_waits(firmware, &finder.visitor);
-                stuck[rank] = !finder.has_hope;
-                has_changed |= finder.has_hope;
-                kept += stuck[rank];
-            }
-        }
-    }
-    return kept;
 }

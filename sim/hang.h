@@ -15,10 +15,4 @@ void hang_explain(const struct cluster *cluster, const bool *gone, FILE *out);
 /* Whether what the rank awaits is stuck behind other ranks' messages for a later call. */
 bool hang_is_behind_early_messages(const struct cluster *cluster, uint32_t rank);
 
-/*
- * `stuck` comes in as the waiting ranks to consider. It is left with those that wait only for ranks
- * that are stuck themselves, or gone. Returns how many they are.
- */
-uint32_t hang_keep_deadlocked(const struct cluster *cluster, const bool *gone, bool *stuck);
-
 #endif

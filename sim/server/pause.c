@@ -5,7 +5,7 @@
  * has those, so it replays as ever.
  */
 #include "sim/engines.h"
-#include "sim/hang.h"
+#include "sim/server/deadlock.h"
 #include "sim/server/state.h"
 
 /* For polls that might yet end by themselves, or that wait for a program which has a call too. */
@@ -59,7 +59,7 @@ static bool all_await_programs(const struct server *server, bool counts_busy_pro
         stuck[rank] = controllers_are_busy(&station->card->controllers) &&
                       !(counts_busy_programs && attachment_may_go_on(station));
     }
-    hang_keep_deadlocked(server->cluster, gone, stuck);
+    deadlock_keep_hopeless(server->cluster, gone, stuck);
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
         if (stuck[rank] && polling_of(&server->stations[rank]) != POLLING_NOT) {
             return false;

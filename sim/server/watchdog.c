@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "sim/hang.h"
+#include "sim/server/deadlock.h"
 #include "sim/server/state.h"
 
 #define QUIET_NS (1000 * NS_PER_MS)
@@ -73,7 +74,7 @@ static void take_survey(const struct server *server, struct survey *survey)
                                    (client_has_call(station) || survey->gone[rank]);
     }
     survey->has_deadlock =
-        hang_keep_deadlocked(server->cluster, survey->gone, survey->deadlocked) > 0;
+        deadlock_keep_hopeless(server->cluster, survey->gone, survey->deadlocked) > 0;
 }
 
 static bool is_news(const struct server *server, const struct survey *survey)
