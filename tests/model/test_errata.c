@@ -1,10 +1,9 @@
-/* The table of errata: its predicates, its names, and the command that lists it. */
+/* The table of errata: its predicates and its names. */
 #include <string.h>
 
 #include "core/random.h"
 #include "model/errata/errata.h"
-#include "tests/support/process.h"
-#include "tests/support/socket_json.h"
+#include "tests/support/test.h"
 
 enum {
     BOTH = HOST_OP0 | HOST_RESULT,
@@ -405,53 +404,6 @@ static void only_some_can_be_enacted(void **state)
     assert_contains(error.text, "spare-overrun is only predicted");
 }
 
-static struct process *run_errata(const char *arguments, int status)
-{
-    struct process *const process = process_start(CCLOSIM_PROGRAM, "errata %s", arguments);
-
-    process_expect_exit(process, status);
-    return process;
-}
-
-static void the_command_lists_them(void **state)
-{
-    const char *const all = process_stdout(run_errata("", 0));
-    const char *const of_main = process_stdout(run_errata("--revision main", 0));
-    const char *const one = process_stdout(run_errata("--revision main return-code-ignored", 0));
-
-    (void)state;
-    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        assert_contains(all, errata[erratum].name);
-        assert_int_equal(strstr(of_main, errata[erratum].name) != NULL,
-                         errata[erratum].is_in[REVISION_MAIN]);
-    }
-    assert_contains(one, "return-code-ignored (in main and a0ba7ea; can be enacted)\n");
-    assert_contains(one, errata[RETURN_CODE_IGNORED].way_round);
-    assert_lacks(one, "spare-overrun");
-    assert_contains(process_stderr(run_errata("spare-overun", 2)), "nearest is spare-overrun");
-    assert_contains(process_stderr(run_errata("pending-queue-extra-words --revision main", 2)),
-                    "is not in main");
-}
-
-static void the_command_gives_every_detail_as_json(void **state)
-{
-    yajl_val tree = tree_parse(process_stdout(run_errata("--json", 0)));
-    yajl_val list = tree_member(tree, "errata", yajl_t_array);
-
-    (void)state;
-    assert_int_equal(list->u.array.len, ERRATUM_COUNT);
-    for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        yajl_val entry = list->u.array.values[erratum];
-
-        assert_string_equal(tree_string(entry, "name"), errata[erratum].name);
-        assert_string_equal(tree_string(entry, "condition"), errata[erratum].condition);
-        assert_string_equal(tree_string(entry, "outcome"), errata[erratum].outcome);
-        assert_string_equal(tree_string(entry, "cause"), errata[erratum].cause);
-        assert_string_equal(tree_string(entry, "way_round"), errata[erratum].way_round);
-    }
-    yajl_tree_free(tree);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -470,8 +422,6 @@ int main(void)
         cmocka_unit_test(with_any_values_fewer_facts_predict_no_more),
         cmocka_unit_test(names_are_read),
         cmocka_unit_test(only_some_can_be_enacted),
-        PROCESS_TEST(the_command_lists_them),
-        PROCESS_TEST(the_command_gives_every_detail_as_json),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -200,3 +200,8 @@ uint64_t seeds_to_try(uint64_t usual)
 
     return scale ? (uint64_t)max64((uint64_t)(strtod(scale, NULL) * (double)usual), 1) : usual;
 }
+
+bool is_within_15_percent(int64_t gain, int64_t predicted)
+{
+    return llabs(gain - predicted) * 100 < 15 * predicted;
+}

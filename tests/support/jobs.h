@@ -45,4 +45,6 @@ struct test_job random_job(uint64_t seed, uint32_t call_count);
 /* Seeds to try: `usual` of them from 1, or CCLOSIM_TEST_SCALE times as many. */
 uint64_t seeds_to_try(uint64_t usual);
 
+bool is_within_15_percent(int64_t gain, int64_t predicted);
+
 #endif
