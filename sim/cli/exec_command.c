@@ -190,7 +190,7 @@ static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
     if (crew->has_failed && strcmp(status, "ok") == 0) {
         status = "error";
     }
-    hosting_say_failed_calls(hosting);
+    hosting_say_failures(hosting);
     if (values->json) {
         print_json(hosting, crew, status);
     }

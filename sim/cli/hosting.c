@@ -32,8 +32,11 @@ enum exit_status hosting_begin(struct hosting *hosting, struct serving_values *v
 {
     struct error error;
 
-    *hosting =
-        (struct hosting){.values = values, .engines = serving_open_engines(values, config.enacted)};
+    *hosting = (struct hosting){
+        .values = values,
+        .engines = serving_open_engines(values, config.enacted),
+        .strictness = config.strictness,
+    };
     if (!hosting->engines) {
         return EXIT_USAGE;
     }
@@ -64,12 +67,21 @@ const char *hosting_status(const struct hosting *hosting, bool has_broken)
     return summary->failed_calls > 0 && !has_broken && !summary->halt_cause ? "hang" : "error";
 }
 
-void hosting_say_failed_calls(const struct hosting *hosting)
+void hosting_say_failures(const struct hosting *hosting)
 {
-    const uint64_t failed_calls = server_summary(hosting->server)->failed_calls;
+    const struct server_summary *const summary = server_summary(hosting->server);
+    const uint64_t failed_calls = summary->failed_calls;
+    const uint64_t findings = summary->findings.total;
 
     if (failed_calls > 0) {
         cli_say("%" PRIu64 " stuck call%s failed", failed_calls, plural(failed_calls));
+    }
+    if (strictness_fails(&hosting->strictness, summary->errata, 0)) {
+        cli_say("failed by --fail-on-errata: real cards would meet the errata above");
+    }
+    if (strictness_fails(&hosting->strictness, 0, findings)) {
+        cli_say("failed by --fail-on-findings: the monitors had %" PRIu64 " finding%s", findings,
+                plural(findings));
     }
 }
 

@@ -10,6 +10,7 @@ struct hosting {
     struct engines *engines;
     struct server *server;
     struct watching watching;
+    struct strictness strictness;
 };
 
 /* Opens every rank, and starts the records. Prints any error. Either way, end with hosting_end. */
@@ -22,7 +23,7 @@ enum exit_status hosting_end(struct hosting *hosting, enum exit_status status);
 /* "ok", "hang" or "error". */
 const char *hosting_status(const struct hosting *hosting, bool has_broken);
 
-void hosting_say_failed_calls(const struct hosting *hosting);
+void hosting_say_failures(const struct hosting *hosting);
 void hosting_add_json(yajl_gen json, const struct hosting *hosting, const char *status);
 
 #endif

@@ -76,7 +76,7 @@ static enum exit_status conclude(const struct serve_values *values, const struct
     const char *const status = hosting_status(hosting, has_broken);
     const bool ok = strcmp(status, "ok") == 0;
 
-    hosting_say_failed_calls(hosting);
+    hosting_say_failures(hosting);
     if (values->json) {
         yajl_gen json = json_begin();
 
