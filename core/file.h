@@ -1,4 +1,4 @@
-/* Whole files that people bring, and files that must not be left half written. */
+/* Whole files that people bring. */
 #ifndef CORE_FILE_H
 #define CORE_FILE_H
 
@@ -17,24 +17,6 @@ bool file_read(const char *path, size_t most_bytes, struct contents *contents, s
 
 /* Drops a byte-order mark, turns UTF-16 that has one into UTF-8, and ends all lines with \n. */
 bool file_decode_text(const char *path, struct contents *contents, struct error *error);
-
-/* Written under another name, and renamed when whole. A device or pipe is written directly. */
-struct output_file {
-    FILE *stream;
-    const char *name; /* as it was given */
-    char *path;
-    char *temporary_path;
-};
-
-/* "-" is standard output. */
-bool output_open(struct output_file *file, const char *path, struct error *error);
-
-/* Tries the path and leaves nothing, so that a mistyped folder shows before long work. */
-bool output_is_possible(const char *path, struct error *error);
-
-/* Each of these closes the file. */
-bool output_finish(struct output_file *file, struct error *error);
-void output_abandon(struct output_file *file);
 
 /* Whether both exist, and are one file. Commands use it to keep from writing over their input. */
 bool file_is_same(const char *a, const char *b);

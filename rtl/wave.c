@@ -2,13 +2,11 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "core/array.h"
-#include "core/file.h"
+#include "core/output.h"
 #include "core/text.h"
 #include "rtl/wave/merge.h"
 
@@ -43,43 +41,6 @@ static bool cannot_write(const char *path, int cause, struct error *error)
     return FAIL(error, "cannot write %s: %s", path, strerror(cause));
 }
 
-/*
- * Beside the file, since parts can be too large for /tmp. It has no name, so it goes with the
- * process, however that ends.
- */
-static FILE *open_part(const struct wave *wave, struct error *error)
-{
-    char *path = NULL;
-
-    if (asprintf(&path, "%s.XXXXXX", wave->path) < 0) {
-        cannot_write(wave->path, ENOMEM, error);
-        return NULL;
-    }
-    const int descriptor = mkostemp(path, O_CLOEXEC);
-    FILE *const stream = descriptor < 0 || unlink(path) != 0 ? NULL : fdopen(descriptor, "w+");
-
-    if (!stream) {
-        cannot_write(wave->path, errno, error);
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
-    }
-    free(path);
-    return stream;
-}
-
-/* Leaves nothing behind for an interrupt to strand. Only a pipe or device stays open. */
-static bool try_output(struct wave *wave, struct error *error)
-{
-    if (!output_open(&wave->file, wave->path, error)) {
-        return false;
-    }
-    if (wave->file.temporary_path) {
-        output_abandon(&wave->file);
-    }
-    return true;
-}
-
 static void free_wave(struct wave *wave)
 {
     output_abandon(&wave->file);
@@ -107,7 +68,7 @@ struct wave *wave_open(const char *path, struct wave_window window, struct error
         (struct wave){.path = strdup(path), .is_fst = has_ending(path, ".fst"), .window = window};
     const bool has_path = wave->path || cannot_write(path, ENOMEM, error);
 
-    if (!has_path || !try_output(wave, error)) {
+    if (!has_path || !output_open(&wave->file, wave->path, error)) {
         free_wave(wave);
         return NULL;
     }
@@ -132,9 +93,11 @@ static char *scope_name(const char *role)
 
 FILE *wave_add_part(struct wave *wave, uint32_t rank, const char *role, struct error *error)
 {
-    struct wave_part part = {.stream = open_part(wave, error), .rank = rank};
+    /* Beside the file, since parts can be too large for /tmp. */
+    struct wave_part part = {.stream = output_open_scratch(wave->path), .rank = rank};
 
     if (!part.stream) {
+        cannot_write(wave->path, errno, error);
         return NULL;
     }
     part.role = scope_name(role);
@@ -196,8 +159,7 @@ bool wave_close(struct wave *wave, struct error *error)
     if (!wave) {
         return true;
     }
-    const bool ok = (wave->file.stream || output_open(&wave->file, wave->path, error)) &&
-                    write_file(wave, error);
+    const bool ok = write_file(wave, error);
 
     free_wave(wave);
     return ok;

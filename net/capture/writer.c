@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/file.h"
+#include "core/output.h"
 #include "net/frame.h"
 
 struct capture_writer {

@@ -1,6 +1,7 @@
 /* FST, by GTKWave's fstapi. The build takes that from Verilator's files, if they are there. */
 #include <errno.h>
 
+#include "core/output.h"
 #include "rtl/wave/writer.h"
 
 #ifdef CCLOSIM_HAS_FST
@@ -15,14 +16,12 @@
 enum {
     PICOSECOND_EXPONENT = -12,
     BLOCK_BYTES = 32 * MIB, /* of values, which fstapi holds until it writes a block */
-    COPY_BYTES = 64 * KIB,
 };
 
 struct fst_writer {
     struct wave_writer base;
     void *context;
-    char folder[PATH_MAX]; /* fstapi needs a file that has a name, and makes another beside it */
-    char path[PATH_MAX + sizeof "/fst"];
+    FILE *draft; /* what fstapi writes, which is copied to the stream at the end */
     FILE *stream;
     ARRAY_OF(char) bits; /* room for the widest value */
     uint64_t held_bytes;
@@ -152,29 +151,12 @@ static void write_change(struct wave_writer *writer, const struct change *change
     fst->held_bytes += change->width + sizeof(uint64_t);
 }
 
-/* Gives an errno, or 0. */
-static int copy_file(const char *path, FILE *to)
-{
-    FILE *const from = fopen(path, "rb");
-    char bytes[COPY_BYTES];
-
-    if (!from) {
-        return errno;
-    }
-    while (!feof(from) && !ferror(from) && !ferror(to)) {
-        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, from), to);
-    }
-    const int failure = ferror(from) || ferror(to) ? errno : 0;
-
-    fclose(from);
-    return failure;
-}
-
 static void free_writer(struct fst_writer *fst)
 {
     free(fst->bits.items);
-    unlink(fst->path);
-    rmdir(fst->folder);
+    if (fst->draft) {
+        fclose(fst->draft);
+    }
     free(fst);
 }
 
@@ -185,22 +167,44 @@ static int close_writer(struct wave_writer *writer)
     errno = 0;
     fstWriterClose(fst->context);
     note_failure(writer);
-    const int failure = writer->failure ? writer->failure : copy_file(fst->path, fst->stream);
+    const int failure = writer->failure ? writer->failure : output_copy(fst->draft, fst->stream);
 
     free_writer(fst);
     return failure;
 }
 
+/* fstapi makes two files by name, and keeps them open. The names go at once. */
+static void create_in(struct fst_writer *fst, const char *folder)
+{
+    char draft[PATH_MAX + sizeof "/fst"];
+    char hierarchy[sizeof draft + sizeof ".hier"];
+
+    snprintf(draft, sizeof draft, "%s/fst", folder);
+    snprintf(hierarchy, sizeof hierarchy, "%s.hier", draft);
+    fst->context = fstWriterCreate(draft, true);
+    fst->draft = fst->context ? fopen(draft, "rbe") : NULL;
+    const int cause = errno;
+
+    if (fst->context && !fst->draft) {
+        fstWriterClose(fst->context);
+    }
+    unlink(draft);
+    unlink(hierarchy);
+    rmdir(folder);
+    errno = cause;
+}
+
 static bool create_file(struct fst_writer *fst, const char *path)
 {
-    snprintf(fst->folder, sizeof fst->folder, "%s.XXXXXX", path);
-    if (!mkdtemp(fst->folder)) {
-        fst->folder[0] = '\0';
-        return false;
+    const sigset_t former = output_hold_signals();
+    char folder[PATH_MAX];
+
+    snprintf(folder, sizeof folder, "%s.XXXXXX", path);
+    if (mkdtemp(folder)) {
+        create_in(fst, folder);
     }
-    snprintf(fst->path, sizeof fst->path, "%s/fst", fst->folder);
-    fst->context = fstWriterCreate(fst->path, true);
-    return fst->context != NULL;
+    output_release_signals(&former);
+    return fst->draft != NULL;
 }
 
 struct wave_writer *fst_writer_open(FILE *stream, const char *path)

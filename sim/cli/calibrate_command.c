@@ -1,5 +1,5 @@
 /* `cclosim calibrate` */
-#include "core/file.h"
+#include "core/output.h"
 #include "sim/cli/calibrate_options.h"
 #include "sim/cli/calibrate_report.h"
 #include "sim/cli/cli.h"

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "sim/algorithm/limits.h"
 #include "sim/algorithm/names.h"
 #include "sim/algorithm/prove.h"

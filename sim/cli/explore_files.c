@@ -1,8 +1,8 @@
 #include "sim/cli/explore_files.h"
+#include "core/output.h"
 #include "sim/cli/cli.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -82,20 +82,23 @@ static bool has_text(const char *path, const char *text)
     return is_same;
 }
 
-/* The path is that of an empty file of ours. */
-static bool fill(const char *path, const char *text, struct error *error)
+static bool write_new(const char *path, const char *text, struct error *error)
 {
     struct output_file file;
-    bool ok = output_open(&file, path, error);
 
-    if (ok) {
-        fputs(text, file.stream);
-        ok = output_finish(&file, error);
+    if (!output_open(&file, path, error)) {
+        return false;
     }
-    if (!ok) {
-        unlink(path);
-    }
-    return ok;
+    file.spares_earlier = true;
+    fputs(text, file.stream);
+    return output_finish(&file, error);
+}
+
+static bool exists(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0;
 }
 
 /* A path that began with a hyphen would be taken for an option. */
@@ -121,14 +124,11 @@ static bool store(char path[PATH_MAX], const char *folder, const struct cause *c
     }
     for (uint32_t number = 1; number <= MOST_NAMESAKES; number++) {
         name_file(path, folder, cause, number);
-        const int claimed = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-
-        if (claimed >= 0) {
-            close(claimed);
-            return fill(path, text, error);
+        if (!exists(path) && write_new(path, text, error)) {
+            return true;
         }
-        if (errno != EEXIST) {
-            return refuse_folder(folder, errno, error);
+        if (!exists(path)) { /* or else another search has taken the name meanwhile */
+            return false;
         }
         if (has_text(path, text)) {
             return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "sim/cli/event_filter.h"
 #include "sim/cli/event_json.h"
 #include "sim/cli/picture.h"

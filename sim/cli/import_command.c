@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_inputs.h"
 #include "sim/cli/explain_logs.h"

@@ -1,13 +1,14 @@
 #include "sim/cli/picture.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/file.h"
+#include "core/output.h"
 
 bool picture_has_room_beside(const char *path)
 {
@@ -66,23 +67,50 @@ static bool keep_sources(const struct drawing *drawing, struct plot_script scrip
     return output_finish(&file, error);
 }
 
-/* It gets no file name, and reads no start-up file. */
-static bool run_gnuplot(FILE *script, FILE *picture, struct error *error)
+/* It gets no file name, and reads no start-up file. Gives an errno, or 0. */
+static int start_gnuplot(FILE *script, int picture, pid_t *child)
 {
     char *const arguments[] = {(char[]){"gnuplot"}, (char[]){"--default-settings"}, NULL};
     posix_spawn_file_actions_t actions;
+    int failure = ENOMEM;
+
+    posix_spawn_file_actions_init(&actions);
+    if (posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&actions, picture, STDOUT_FILENO) == 0) {
+        failure = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+/* It reads to the end even if it cannot write, which output_finish will tell. */
+static void pass_on(int from, FILE *to)
+{
+    char bytes[BUFSIZ];
+
+    for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(read(from, bytes, sizeof bytes))) > 0;) {
+        fwrite(bytes, 1, (size_t)count, to);
+    }
+}
+
+/* The picture passes through a pipe, since gnuplot does not report a write that fails. */
+static bool run_gnuplot(FILE *script, FILE *picture, struct error *error)
+{
+    int ends[2];
     pid_t child = 0;
     int status = 0;
 
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
-    const int failure = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return FAIL(error, "cannot start gnuplot: %s", strerror(errno));
+    }
+    const int failure = start_gnuplot(script, ends[1], &child);
 
-    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    pass_on(ends[0], picture);
+    close(ends[0]);
     if (failure != 0) {
-        return FAIL(error, "cannot start gnuplot: %s; install it (Debian: apt install gnuplot-nox)",
-                    strerror(failure));
+        return FAIL(error, "cannot start gnuplot: %s%s", strerror(failure),
+                    failure == ENOMEM ? "" : "; install it (Debian: apt install gnuplot-nox)");
     }
     if (waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) != 0) {
         return FAIL(error, "gnuplot could not draw the picture");
@@ -90,43 +118,37 @@ static bool run_gnuplot(FILE *script, FILE *picture, struct error *error)
     return true;
 }
 
-static bool copy_out(FILE *picture, const char *path, struct error *error)
+static bool draw_from(FILE *script, const char *path, struct error *error)
 {
     struct output_file file;
-    char bytes[BUFSIZ];
 
     if (!output_open(&file, path, error)) {
         return false;
     }
-    rewind(picture);
-    for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, picture)) > 0;) {
-        fwrite(bytes, 1, count, file.stream);
-    }
-    return output_finish(&file, error);
+    const bool ok = run_gnuplot(script, file.stream, error) && output_finish(&file, error);
+
+    output_abandon(&file);
+    return ok;
 }
 
-/* The picture passes through us, since gnuplot does not report a write that fails. */
 static bool draw(const struct drawing *drawing, const struct plot_script *script, const char *path,
                  struct error *error)
 {
     FILE *const source = tmpfile();
-    FILE *const picture = tmpfile();
-    bool ok = source && picture;
 
-    if (ok) {
-        gnuplot_write_script(source, drawing, script);
-        ok = fseek(source, 0, SEEK_SET) == 0 && !ferror(source);
+    if (!source) {
+        return FAIL(error, "cannot write a temporary file: %s", strerror(errno));
     }
-    if (!ok) {
-        error_set(error, "cannot write a temporary file: %s", strerror(errno));
+    gnuplot_write_script(source, drawing, script);
+    int failure = output_flush(source);
+
+    if (!failure && fseek(source, 0, SEEK_SET) != 0) {
+        failure = errno;
     }
-    ok = ok && run_gnuplot(source, picture, error) && copy_out(picture, path, error);
-    if (source) {
-        fclose(source);
-    }
-    if (picture) {
-        fclose(picture);
-    }
+    const bool ok = failure ? FAIL(error, "cannot write a temporary file: %s", strerror(failure))
+                            : draw_from(source, path, error);
+
+    fclose(source);
     return ok;
 }
 

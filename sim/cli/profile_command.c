@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/json.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/file.h"
+#include "core/output.h"
 #include "core/text.h"
 #include "sim/cli/report.h"
 #include "sim/xml.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/file.h"
+#include "core/output.h"
 #include "core/text.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/report.h"

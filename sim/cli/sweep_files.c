@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/fingerprint.h"
 #include "sim/cli/picture.h"

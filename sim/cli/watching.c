@@ -1,6 +1,6 @@
 #include "sim/cli/watching.h"
 
-#include "core/file.h"
+#include "core/output.h"
 #include "sim/counters/chart.h"
 
 static bool start_counting(struct watching *watching, struct cluster *cluster, struct error *error)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/file.h"
+#include "core/output.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
