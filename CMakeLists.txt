@@ -115,17 +115,21 @@ endif()
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/cli/(cclosim|cclo_emu|cluster_module|team/mpi_module)\\.c$|/host/backends/")
+  list(FILTER sources EXCLUDE REGEX "/core/json_parse\\.c$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
 add_layer(core ${BOOST_CONTEXT} m ${CMAKE_DL_LIBS})
+# Apart from the rest of core, so that libcclo needs no yajl.
+add_library(json STATIC core/json_parse.c)
+target_link_libraries(json PUBLIC core PkgConfig::YAJL)
 add_layer(traces core PkgConfig::ZSTD PkgConfig::XXHASH)
 add_layer(net traces PkgConfig::PCAP PkgConfig::DEFLATE)
 add_layer(model net)
 add_layer(rtl model -pthread)
 add_layer(host core)
-add_layer(sim rtl host PkgConfig::ZMQ PkgConfig::YAJL PkgConfig::YAML PkgConfig::EXPAT
+add_layer(sim rtl host json PkgConfig::ZMQ PkgConfig::YAML PkgConfig::EXPAT
   PkgConfig::CMINPACK)
 set_target_properties(host PROPERTIES OUTPUT_NAME cclo)
 include(rtl/wave/fst.cmake)

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
+#include "core/json_parse.h"
 #include "core/text.h"
 #include "sim/algorithm/limits.h"
 
@@ -13,7 +13,7 @@ enum {
 
 struct builder {
     struct json_tree *tree;
-    yajl_handle parser;
+    struct json_parse parse;
     size_t counted_bytes;
     uint32_t line;
     uint32_t open[MOST_DEPTH];
@@ -31,7 +31,7 @@ static uint32_t line_at(struct builder *builder, size_t offset)
 static bool add_value(struct builder *builder, enum json_type type, uint32_t number)
 {
     struct json_tree *const tree = builder->tree;
-    const uint32_t line = line_at(builder, yajl_get_bytes_consumed(builder->parser));
+    const uint32_t line = line_at(builder, yajl_get_bytes_consumed(builder->parse.parser));
 
     if (tree->values.count == MOST_JSON_VALUES) {
         return REFUSE(tree->source, line, "the file has more than the limit of %s values",
@@ -114,16 +114,6 @@ static int on_close(void *context)
     return true;
 }
 
-static void refuse_syntax(struct builder *builder, size_t offset)
-{
-    unsigned char *const cause = yajl_get_error(builder->parser, 0, NULL, 0);
-    const char *const text = cause ? (const char *)cause : "";
-
-    source_complain(builder->tree->source, line_at(builder, offset), "broken JSON: %.*s",
-                    (int)strcspn(text, "\n"), text);
-    yajl_free_error(builder->parser, cause);
-}
-
 bool json_tree_parse(struct json_tree *tree, const struct algorithm_source *source)
 {
     static const yajl_callbacks callbacks = {
@@ -140,23 +130,15 @@ bool json_tree_parse(struct json_tree *tree, const struct algorithm_source *sour
     struct builder builder = {tree, .line = 1};
 
     *tree = (struct json_tree){.source = source};
-    builder.parser = yajl_alloc(&callbacks, NULL, &builder);
-    if (!builder.parser) {
-        return REFUSE(source, 1, "out of memory");
-    }
-    yajl_config(builder.parser, yajl_dont_validate_strings, 1);
-    yajl_status status =
-        yajl_parse(builder.parser, (const unsigned char *)source->text, source->length);
-    const size_t offset = min64(yajl_get_bytes_consumed(builder.parser), source->length);
+    builder.parse = (struct json_parse){&callbacks, &builder, .takes_any_bytes = true};
+    const enum json_ending ending = json_parse(&builder.parse, source->text, source->length);
 
-    if (status == yajl_status_ok) {
-        status = yajl_complete_parse(builder.parser);
+    if (ending == JSON_BROKEN) {
+        return REFUSE(source, line_at(&builder, builder.parse.offset), "broken JSON: %s",
+                      builder.parse.cause.text);
     }
-    if (status == yajl_status_error) {
-        refuse_syntax(&builder, offset);
-    }
-    yajl_free(builder.parser);
-    return status == yajl_status_ok;
+    return ending == JSON_OUT_OF_MEMORY ? REFUSE(source, builder.line, "out of memory")
+                                        : ending == JSON_PARSED;
 }
 
 void json_tree_destroy(struct json_tree *tree)

@@ -3,13 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
+#include "sim/explain/record/tree.h"
 #include "traces/log/notes.h"
-
-enum {
-    MOST_DEPTH = 32
-};
 
 void line_describe(const struct record_line *line, const char *format, ...)
 {
@@ -25,53 +21,13 @@ void line_describe(const struct record_line *line, const char *format, ...)
     error_set(line->error, "%s:%u: %s", line->path, line->number, what.text);
 }
 
-static int go_deeper(void *depth)
-{
-    return ++*(int *)depth <= MOST_DEPTH;
-}
-
-static int come_back(void *depth)
-{
-    --*(int *)depth;
-    return 1;
-}
-
-/* yajl's tree recurses without a limit, and leaks when it meets an error. */
-static bool check_json(const struct record_line *line, const char *text)
-{
-    static const yajl_callbacks callbacks = {.yajl_start_map = go_deeper,
-                                             .yajl_end_map = come_back,
-                                             .yajl_start_array = go_deeper,
-                                             .yajl_end_array = come_back};
-    int depth = 0;
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &depth);
-
-    if (!parser) {
-        return FAIL_LINE(line, "out of memory");
-    }
-    const bool ok =
-        yajl_parse(parser, (const unsigned char *)text, strlen(text)) == yajl_status_ok &&
-        yajl_complete_parse(parser) == yajl_status_ok;
-
-    if (depth > MOST_DEPTH) {
-        line_describe(line, "the line is nested more than %d deep", MOST_DEPTH);
-    } else if (!ok) {
-        char *const cause = (char *)yajl_get_error(parser, 0, NULL, 0);
-
-        line_describe(line, "each line of a record is one JSON object, and this is not (%.*s)",
-                      (int)strcspn(cause, "\n"), cause);
-        yajl_free_error(parser, (unsigned char *)cause);
-    }
-    yajl_free(parser);
-    return ok;
-}
-
 bool line_parse(struct record_line *line, const char *text)
 {
-    if (!check_json(line, text)) {
-        return false;
+    struct error cause;
+
+    if (!tree_parse(text, &line->object, &cause)) {
+        return FAIL_LINE(line, "%s", cause.text);
     }
-    line->object = yajl_tree_parse(text, NULL, 0);
     return YAJL_IS_OBJECT(line->object) ||
            FAIL_LINE(line, "each line of a record is one JSON object, and this is not");
 }
