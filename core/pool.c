@@ -4,6 +4,7 @@
 #include <stdalign.h>
 #include <sys/mman.h>
 
+#include "core/machine.h"
 #include "core/util.h"
 
 #define FIRST_SLAB_BYTES   (256 * KIB)
@@ -18,8 +19,11 @@ struct pool_slab {
 
 static bool add_reserve(struct pool *pool, size_t bytes)
 {
+    /* The slab before this one has yet to be touched too. */
+    const bool has_room = bytes < LARGEST_SLAB_BYTES || machine_has_room(2 * bytes);
     struct pool_slab *const slab =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        has_room ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                 : MAP_FAILED;
 
     if (slab == MAP_FAILED) {
         pool->reserve = NULL;

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/text_stream.h"
+
 enum {
     RECORD_VERSION = 1
 };
@@ -136,7 +138,7 @@ struct record *record_open(const char *path, const char *device_name, struct ccl
     }
     record->cclo = cclo;
     record->file = open_for_rank(path, cclo->device->rank, error);
-    record->line = open_memstream(&record->text, &record->length);
+    record->line = text_stream_open(&record->text, &record->length);
     if (record->file >= 0 && record->line) {
         write_opening(record, device_name);
         if (!record->has_failed) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/machine.h"
 #include "core/util.h"
 
 struct shift {
@@ -91,7 +92,5 @@ uint32_t usable_cores(void)
 
 uint32_t workers_that_fit(uint64_t bytes_each)
 {
-    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-
-    return max32(clip(memory / 2 / max64(bytes_each, 1), usable_cores()), 1);
+    return max32(clip(machine_memory().bytes / 2 / max64(bytes_each, 1), usable_cores()), 1);
 }

@@ -127,7 +127,7 @@ struct error describe_ranks(const struct rank_choice *set, uint32_t ranks)
         write_ranks(set, ranks, out);
         fclose(out);
     }
-    if (!list.text[0] || strlen(list.text) >= LONGEST_LIST) {
+    if (count < ranks && (!list.text[0] || strlen(list.text) >= LONGEST_LIST)) {
         error_set(&description, "%u ranks", count);
     } else if (count < ranks) {
         error_set(&description, "rank%s %s", plural(count), list.text);

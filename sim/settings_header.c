@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "net/fault_text.h"
 #include "net/graph.h"
 #include "sim/algorithm/loaded.h"
@@ -55,7 +56,7 @@ char *settings_write(const struct cluster_config *config, enum recorded_hosts ho
     struct setting_values values = {*config, hosts};
     char *text = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_stream_open(&text, &length);
 
     if (!out) {
         return NULL;

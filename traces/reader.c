@@ -1,10 +1,12 @@
 #include "traces/reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zstd.h>
 
 #include "core/text.h"
@@ -48,15 +50,15 @@ bool is_trace_file(const char *path)
 {
     struct stat status;
     uint8_t start[TRACE_MAGIC_BYTES];
-    FILE *const file =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    const int file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
-    if (!file) {
+    if (file < 0) {
         return false;
     }
-    const bool is_read = fread(start, sizeof start, 1, file) == 1;
+    const bool is_read = read(file, start, sizeof start) == sizeof start;
 
-    fclose(file);
+    close(file);
     return is_read && memcmp(start, trace_magic, sizeof start) == 0;
 }
 

@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -138,6 +139,7 @@ struct instance *instance_create(const struct module *module, const struct insta
     struct error error;
 
     if (!instance) {
+        setup->runtime->out_of_memory = true;
         runtime_halt(setup->runtime, "out of memory");
         return NULL;
     }
@@ -150,10 +152,12 @@ struct instance *instance_create(const struct module *module, const struct insta
         .is_traced = setup->wave != NULL,
         .cause = instance->cause,
     };
+    errno = 0;
     if (attempt_step(instance, create_design) && !connect(instance, &error)) {
         stop(instance, error.text);
     }
     if (instance->has_stopped) {
+        setup->runtime->out_of_memory |= errno == ENOMEM;
         instance_destroy(instance);
         return NULL;
     }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text_stream.h"
 #include "rtl/wave.h"
 
 /* Verilator's codes for signals are far shorter than ours. */
@@ -56,7 +57,7 @@ static bool open_files(struct recorder *recorder, const struct instance_setup *s
     /* Verilator leaves a SystemC model's ports to the signals that they are bound to. */
     const bool needs_ports = !design->trace || design->is_systemc;
 
-    recorder->dump = open_memstream(&recorder->dump_text, &recorder->dump_length);
+    recorder->dump = text_stream_open(&recorder->dump_text, &recorder->dump_length);
     if (!recorder->dump || (needs_ports && !keep_ports(recorder))) {
         return FAIL(error, "out of memory");
     }
@@ -98,8 +99,7 @@ static bool fetch_dump(struct recorder *recorder)
         return false;
     }
     fputc('\0', recorder->dump);
-    fflush(recorder->dump);
-    return true;
+    return fflush(recorder->dump) == 0 && !ferror(recorder->dump);
 }
 
 /* Cuts off the next line, without its indent. Returns NULL after the last. */

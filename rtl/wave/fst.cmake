@@ -14,7 +14,7 @@ add_library(fstapi OBJECT
 # It is not ours to mend: it has warnings, and unaligned loads on purpose.
 target_compile_options(fstapi PRIVATE -w -fno-lto -fno-strict-aliasing -fno-sanitize=undefined)
 target_compile_definitions(fstapi PRIVATE
-  FST_CONFIG_INCLUDE="fst_config.h" tmpfile=fst_memory_file)
+  FST_CONFIG_INCLUDE="fst_config.h" tmpfile=fst_memory_file unlink=fst_unlink)
 target_compile_definitions(fstapi INTERFACE CCLOSIM_HAS_FST)
 target_include_directories(fstapi SYSTEM INTERFACE ${FSTAPI_DIRECTORY})
 target_link_libraries(fstapi PUBLIC ZLIB::ZLIB)

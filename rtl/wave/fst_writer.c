@@ -1,6 +1,7 @@
 /* FST, by GTKWave's fstapi. The build takes that from Verilator's files, if they are there. */
 #include <errno.h>
 
+#include "core/machine.h"
 #include "core/output.h"
 #include "rtl/wave/writer.h"
 
@@ -16,6 +17,7 @@
 enum {
     PICOSECOND_EXPONENT = -12,
     BLOCK_BYTES = 32 * MIB, /* of values, which fstapi holds until it writes a block */
+    NEEDED_BYTES = 132 * MIB + 3 * BLOCK_BYTES, /* its buffer, and room to pack a block */
 };
 
 struct fst_writer {
@@ -42,6 +44,19 @@ FILE *fst_memory_file(void)
         close(descriptor);
     }
     return stream;
+}
+
+/* Likewise for unlink(). The names have gone by then, and errno must still tell of a failed write.
+ */
+int fst_unlink(const char *path);
+
+int fst_unlink(const char *path)
+{
+    const int earlier = errno;
+    const int result = unlink(path);
+
+    errno = earlier;
+    return result;
 }
 
 static struct fst_writer *fst_of(struct wave_writer *writer)
@@ -209,7 +224,8 @@ static bool create_file(struct fst_writer *fst, const char *path)
 
 struct wave_writer *fst_writer_open(FILE *stream, const char *path)
 {
-    struct fst_writer *const fst = calloc(1, sizeof *fst);
+    struct fst_writer *const fst =
+        machine_can_allocate(NEEDED_BYTES) ? calloc(1, sizeof *fst) : NULL;
 
     if (!fst) {
         return NULL;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "core/text_stream.h"
 #include "rtl/wave/words.h"
 
 /* A slot of the hash table of signals. */
@@ -73,7 +74,7 @@ static char *read_arguments(struct words *words)
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *const stream = open_memstream(&text, &length);
+    FILE *const stream = text_stream_open(&text, &length);
 
     if (!stream) {
         return NULL;
@@ -85,7 +86,10 @@ static char *read_arguments(struct words *words)
         fprintf(stream, "%s%s", separator, word.text);
         separator = " ";
     }
-    fclose(stream);
+    if (fclose(stream) != 0) {
+        free(text);
+        return NULL;
+    }
     return text;
 }
 

@@ -1,6 +1,5 @@
 /* `cclosim advise` */
-#include <unistd.h>
-
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/cli/advise_report.h"
 #include "sim/cli/cli.h"
@@ -9,7 +8,7 @@
 /* Linux would rather kill a process than refuse it memory. */
 static bool can_confirm(const struct advise_plan *plan)
 {
-    const uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t available = machine_memory().bytes;
     const uint64_t needed = mix_buffer_bytes(&plan->mix);
 
     if (!plan->no_payload && needed > available / 2) {
@@ -39,7 +38,7 @@ static enum exit_status seek_advice(const struct advise_plan *plan)
     };
     const bool confirms = can_confirm(plan);
     struct advice advice;
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
     progress_begin(&progress, "ranges of the eager limit searched",
                    search_step_count(&plan->mix, &plan->rules));

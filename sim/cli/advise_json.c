@@ -1,8 +1,10 @@
 /* The report of `cclosim advise`, as JSON. */
 #include <stdlib.h>
 
+#include "core/text_stream.h"
 #include "sim/advice/notation.h"
 #include "sim/cli/advise_report.h"
+#include "sim/cli/cli.h"
 #include "sim/cli/fault_json.h"
 #include "sim/cli/json.h"
 #include "traces/describe.h"
@@ -37,18 +39,17 @@ static void write_words(yajl_gen json, const char *key, const struct advise_plan
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_stream_open(&text, &length);
 
     if (out && call) {
         write_run_command(out, plan, call, tuning);
     } else if (out) {
         write_tuning_options(out, tuning);
     }
-    if (out && fclose(out) == 0) {
-        json_string(json, key, text + (text[0] == ' '));
-    } else {
-        json_null(json, key);
+    if (!out || fclose(out) != 0) {
+        cli_out_of_memory();
     }
+    json_string(json, key, text + (text[0] == ' '));
     free(text);
 }
 

@@ -1,4 +1,5 @@
 #include "sim/cli/advise_options.h"
+#include "sim/footprint.h"
 #include "sim/parallel.h"
 
 #include <stdlib.h>
@@ -206,7 +207,8 @@ static bool plan_cluster(const struct values *values, struct advise_plan *plan, 
     plan->rules.has_stock_driver = values->stock_driver;
     plan->rules.avoids_flat_sums = values->avoid_flat_sums;
     plan->fails_on_errata = strictness.fails_on_errata;
-    return network_options_apply(&plan->network, cluster, error);
+    return footprint_check_cards(cluster, error) &&
+           network_options_apply(&plan->network, cluster, error);
 }
 
 static bool make_plan(const struct values *values, struct advise_plan *plan, struct error *error)

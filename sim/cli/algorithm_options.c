@@ -20,10 +20,11 @@ static bool prove(struct loaded_algorithm *loaded, struct error *error)
     if (ok && proof.flaws.count > 0) {
         const struct flaw *const first = proof.flaws.items;
 
-        cli_say("warning: the algorithm is wrong, and `cclosim check` tells more\n"
-                "  %s:%u: %s: %s",
-                loaded->path, first->site.line, site_phrase(loaded->algorithm, &first->site).text,
-                first->sentence);
+        cli_say_lines("warning: the algorithm is wrong, and `cclosim check` tells more\n"
+                      "  %s:%u: %s: %s",
+                      cli_one_line(loaded->path).text, first->site.line,
+                      site_phrase(loaded->algorithm, &first->site).text,
+                      cli_one_line(first->sentence).text);
     }
     proof_destroy(&proof);
     return ok;

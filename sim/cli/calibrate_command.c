@@ -1,4 +1,5 @@
 /* `cclosim calibrate` */
+#include "core/machine.h"
 #include "core/output.h"
 #include "sim/cli/calibrate_options.h"
 #include "sim/cli/calibrate_report.h"
@@ -84,7 +85,7 @@ static enum exit_status hand_over(const struct calibrate_values *values,
     report->output = ok ? values->output : NULL;
     doubts_find(report->problem, report->calibration, &report->doubts);
     (values->json ? calibrate_print_json : calibrate_print_text)(report);
-    fflush(stdout);
+    cli_flush();
     for (size_t index = 0; index < report->scores.warnings.count; index++) {
         cli_say("warning: %s", report->scores.warnings.items[index].text);
     }
@@ -115,6 +116,7 @@ static enum exit_status fit(const struct calibrate_values *values, struct proble
         status = hand_over(values, &report);
     } else {
         cli_say("%s", error.text);
+        status = error_is_lack_of_memory(&error) ? EXIT_NO_ROOM : EXIT_FAILED;
     }
     scores_destroy(&report.scores);
     calibration_destroy(&calibration);

@@ -41,7 +41,7 @@ enum exit_status cli_close_capture(struct survey *survey, enum exit_status statu
     const enum trace_ending ending = capture_file_ending(survey->file, &note);
 
     if (ending == TRACE_CUT_OFF || ending == TRACE_DAMAGED) {
-        fflush(stdout); /* so that a terminal shows the note last */
+        cli_flush(); /* so that a terminal shows the note last */
         cli_say("%s", note.text);
     }
     survey_close(survey);

@@ -96,7 +96,7 @@ enum exit_status show_capture(const char *path, const struct frame_filter_option
         if (survey.is_out_of_memory) {
             cli_say("out of memory at frame %s", grouped(survey.frames).text);
         }
-        status = cli_close_capture(&survey, survey.is_out_of_memory ? EXIT_FAILED : EXIT_OK);
+        status = cli_close_capture(&survey, survey.is_out_of_memory ? EXIT_NO_ROOM : EXIT_OK);
     }
     frame_filter_free(&filter);
     return status;

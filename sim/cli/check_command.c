@@ -167,7 +167,7 @@ static enum exit_status write_and_report(const struct request *request, struct c
 
     (request->json ? check_print_json : check_print_text)(report);
     if (has_failed) {
-        fflush(stdout);
+        cli_flush();
         cli_say("%s", error.text);
     }
     if (report->proof.verdict == ALGORITHM_WRONG) {

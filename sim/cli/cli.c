@@ -2,14 +2,17 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
+#include "core/output.h"
 #include "rtl/module/guard.h"
 
 enum {
@@ -23,6 +26,8 @@ static struct {
     size_t said_count;
 } speech;
 
+static int output_failure; /* the errno of the first write to stdout that failed */
+
 /* How many bytes at the start of the text make a control character, of ASCII or in UTF-8. */
 static size_t control_bytes(const char *text)
 {
@@ -34,11 +39,20 @@ static size_t control_bytes(const char *text)
     return iscntrl(bytes[0]) != 0;
 }
 
-static void blank_controls(char *text)
+static void blank_controls(char *text, bool keeps_lines)
 {
     for (; *text; text++) {
-        memset(text, ' ', *text == '\n' ? 0 : control_bytes(text));
+        memset(text, ' ', keeps_lines && *text == '\n' ? 0 : control_bytes(text));
     }
+}
+
+struct error cli_one_line(const char *text)
+{
+    struct error line;
+
+    error_set(&line, "%s", text);
+    blank_controls(line.text, false);
+    return line;
 }
 
 void cli_set_voice(enum voice voice)
@@ -74,22 +88,48 @@ static void say(const char *text)
     }
 }
 
+/* With no memory for all of it, the start is said. */
+__attribute__((format(printf, 2, 0))) static void
+format_and_say(bool keeps_lines, const char *format, va_list arguments)
+{
+    char *whole = NULL;
+    struct error start;
+    va_list again;
+
+    va_copy(again, arguments);
+    error_set_list(&start, format, again);
+    va_end(again);
+    const bool is_whole = vasprintf(&whole, format, arguments) >= 0;
+    char *const text = is_whole ? whole : start.text;
+
+    blank_controls(text, keeps_lines);
+    say(text);
+    if (is_whole) {
+        free(whole);
+    }
+}
+
+void cli_say_list(const char *format, va_list arguments)
+{
+    format_and_say(false, format, arguments);
+}
+
 void cli_say(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    const bool is_formatted = vasprintf(&text, format, arguments) >= 0;
-
+    format_and_say(false, format, arguments);
     va_end(arguments);
-    if (!is_formatted) {
-        say("out of memory");
-        return;
-    }
-    blank_controls(text);
-    say(text);
-    free(text);
+}
+
+void cli_say_lines(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    format_and_say(true, format, arguments);
+    va_end(arguments);
 }
 
 void cli_write_for_shell(FILE *out, const char *word)
@@ -125,11 +165,22 @@ void cli_print_plainly(const char *text)
     }
 }
 
+/* Each is opened the wrong way round, so that using it fails as before. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0) {
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 void cli_begin(void)
 {
     double seconds = 0;
     struct error error;
 
+    occupy_closed_streams();
     if (!guard_read_seconds(&seconds, &error)) {
         cli_say("%s", error.text);
         exit(EXIT_USAGE);
@@ -138,11 +189,25 @@ void cli_begin(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+void cli_out_of_memory(void)
+{
+    cli_say("out of memory");
+    exit(EXIT_NO_ROOM);
+}
+
+bool cli_flush(void)
+{
+    if (!output_failure) {
+        output_failure = output_flush(stdout);
+    }
+    return !output_failure;
+}
+
 enum exit_status cli_finish(enum exit_status status)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout)) {
+    if (cli_flush()) {
         return status;
     }
-    cli_say("cannot write the output: %s", strerror(errno));
-    return status == EXIT_OK ? EXIT_USAGE : status;
+    cli_say("cannot write the output: %s", strerror(output_failure));
+    return status == EXIT_OK ? EXIT_NO_ROOM : status;
 }

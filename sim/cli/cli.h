@@ -10,10 +10,16 @@ enum exit_status {
     EXIT_OK = 0,
     EXIT_FAILED = 1, /* the simulated run was wrong, hung or failed */
     EXIT_USAGE = 2,
+    EXIT_NO_ROOM = EXIT_USAGE, /* memory or disk has run out, which says nothing of the run */
 };
 
 /* Writes a line to stderr, after the program's name. Control characters become spaces. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1);
+void cli_say_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+/* The same, but line ends stay. A user's words must go through cli_one_line first. */
+void cli_say_lines(const char *format, ...) PRINTF_LIKE(1);
+struct error cli_one_line(const char *text);
 
 enum voice {
     VOICE_PLAIN,
@@ -36,9 +42,16 @@ void cli_print_plainly(const char *text);
 
 /*
  * Keeps two things from killing us: a write past the limit on file sizes fails like one to a full
- * disk, and a crash or endless loop in a plug-in halts the simulation.
+ * disk, and a crash or endless loop in a plug-in halts the simulation. A standard stream that is
+ * closed stays unusable, and no file takes its number.
  */
 void cli_begin(void);
+
+/* Flushes stdout, so that what stderr gets next comes after it. cli_finish tells of a failure. */
+bool cli_flush(void);
+
+/* Says so, and exits. For a report in the making, which has no way to fail. */
+_Noreturn void cli_out_of_memory(void);
 
 /* Flushes stdout. Returns `status`, unless the output could not be written. */
 enum exit_status cli_finish(enum exit_status status);

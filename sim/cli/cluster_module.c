@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine.h"
+#include "core/text_stream.h"
 #include "host/simulator.h"
 #include "rtl/module/guard.h"
 #include "sim/access.h"
@@ -9,6 +11,7 @@
 #include "sim/cli/engine_options.h"
 #include "sim/cli/errata_options.h"
 #include "sim/cli/network_options.h"
+#include "sim/footprint.h"
 #include "sim/local/testbed.h"
 #include "sim/recording.h"
 
@@ -130,6 +133,9 @@ static bool configure(struct simulation *simulation, const struct cluster_values
 static enum cclo_status build(struct simulation *simulation, const struct cluster_config *config,
                               const char *trace_path, struct error *error)
 {
+    if (!footprint_check_cards(config, error)) {
+        return CCLO_NO_MEMORY;
+    }
     bool has_memory = (simulation->testbed = testbed_create(config, false)) != NULL;
 
     for (uint32_t rank = 0; has_memory && rank < config->ranks; rank++) {
@@ -189,6 +195,9 @@ static enum cclo_status create(uint32_t ranks, const char *const *options,
         configure(simulation, &values, &config, error)) {
         status = build(simulation, &config, values.trace, error);
     }
+    if (status == CCLO_INVALID && error_is_lack_of_memory(error)) {
+        status = CCLO_NO_MEMORY;
+    }
     lower_guard(simulation);
     engine_values_destroy(&values.engines);
     if (status == CCLO_OK) {
@@ -241,11 +250,15 @@ static const char *list_warnings(struct simulation *simulation)
 {
     const struct testbed *const testbed = simulation->testbed;
     size_t length = 0;
+    struct error notice;
 
     free(simulation->warnings);
     simulation->warnings = NULL;
-    FILE *const out = open_memstream(&simulation->warnings, &length);
+    FILE *const out = text_stream_open(&simulation->warnings, &length);
 
+    if (out && footprint_outgrows_real_cards(&testbed->cluster->config, 0, &notice)) {
+        fprintf(out, "%s\n", notice.text);
+    }
     for (enum erratum erratum = 0; out && erratum < ERRATUM_COUNT; erratum++) {
         if (errata_has(testbed->errata & ~simulation->strictness.ignored, erratum)) {
             fprintf(out, "%s\n", erratum_warning(erratum, simulation->engines).text);

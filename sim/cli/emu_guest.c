@@ -30,7 +30,7 @@ static bool hear_host(struct emu_guest *guest)
     if (message[0] == EMU_REFUSED) {
         error_set(guest->refusal, "%s", message + 1);
     } else if (message[0] == EMU_NOTE) {
-        cli_say("%s", message + 1);
+        cli_say_lines("%s", message + 1);
     }
     return true;
 }

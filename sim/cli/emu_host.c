@@ -66,7 +66,7 @@ static void pass_on_note(void *context, enum note_level level, uint32_t rank, co
         }
     }
     if (is_for_host && level <= host->self.log_level) {
-        cli_say("%s", text);
+        cli_say_lines("%s", text);
     }
 }
 
@@ -226,7 +226,7 @@ static enum exit_status run(struct emu_host *host)
     while (!host->has_left || host->watched_count > FIRST_GUEST) {
         if (!server_turn(host->server, host->watched, host->watched_count, &error)) {
             pass_on_note(host, NOTE_ERROR, EVERY_RANK, error.text);
-            return EXIT_FAILED;
+            return EXIT_NO_ROOM;
         }
         spread_failure(host);
         for (uint32_t index = host->watched_count; index-- > FIRST_GUEST;) {
@@ -272,11 +272,12 @@ static enum exit_status host_cluster(struct emu_host *host, const struct server_
     }
     serving_mention_stack(config->stack, host->self.log_level);
     const enum exit_status status = run(host);
+    const bool is_finished = serving_finish(host->server, &watching);
 
-    if (!serving_finish(host->server, &watching)) {
+    if (server_has_failed(host->server)) {
         return EXIT_FAILED;
     }
-    return server_has_failed(host->server) ? EXIT_FAILED : status;
+    return is_finished || status != EXIT_OK ? status : EXIT_NO_ROOM;
 }
 
 enum exit_status emu_host(const struct emu_member *self, struct server_config config,

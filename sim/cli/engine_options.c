@@ -145,7 +145,7 @@ enum exit_status cli_close_engines(struct engines *engines, enum exit_status sta
     struct error error;
 
     if (status != EXIT_USAGE) {
-        fflush(stdout);
+        cli_flush();
         say_unused_reducers(engines);
         say_held_moves(engines);
     }

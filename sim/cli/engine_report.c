@@ -118,11 +118,12 @@ void say_held_moves(const struct engines *engines)
         const uint64_t moves = use.firmware->holds->count;
 
         if (moves > 0) {
-            cli_say(
+            cli_say_lines(
                 "warning: %s issued %s move%s before the end of another that writes what it "
                 "reads\n  here such a move is held back; on a card it may read too early, as with "
                 "--no-interlock",
-                image_name(&use.firmware->image), grouped(moves).text, plural(moves));
+                cli_one_line(image_name(&use.firmware->image)).text, grouped(moves).text,
+                plural(moves));
         }
     }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "sim/cli/cli.h"
 #include "traces/describe.h"
 #include "traces/reader.h"
 
@@ -43,7 +44,10 @@ void json_harmless_text(yajl_gen json, const char *key, const void *text, size_t
 {
     char *const harmless = trace_harmless_text(text, bytes);
 
-    json_string(json, key, harmless ? harmless : "out of memory");
+    if (!harmless) {
+        cli_out_of_memory();
+    }
+    json_string(json, key, harmless);
     free(harmless);
 }
 

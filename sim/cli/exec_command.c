@@ -194,7 +194,10 @@ static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
     if (values->json) {
         print_json(hosting, crew, status);
     }
-    return strcmp(status, "ok") == 0 ? EXIT_OK : EXIT_FAILED;
+    if (is_working && (crew->has_failed || server_has_failed(hosting->server))) {
+        return EXIT_FAILED;
+    }
+    return is_working && is_finished ? EXIT_OK : EXIT_NO_ROOM;
 }
 
 /* So that a shell or make, which has had the signal too, knows to stop. */
@@ -202,7 +205,7 @@ static void die_of(int number)
 {
     sigset_t signals;
 
-    fflush(stdout);
+    cli_flush();
     sigemptyset(&signals);
     sigaddset(&signals, number);
     signal(number, SIG_DFL);
@@ -227,7 +230,7 @@ static enum exit_status carry_out(struct exec_values *values)
     if (!crew_init(&crew, values->once ? 1 : config.ranks, &error)) {
         cli_say("%s", error.text);
         crew_destroy(&crew);
-        return EXIT_FAILED;
+        return EXIT_NO_ROOM;
     }
     enum exit_status status = hosting_begin(&hosting, &values->serving, config, true);
 

@@ -33,7 +33,7 @@ static const char EXAMPLES[] = "  cclosim explain run1.log run2.log\n"
 static enum exit_status explain_logs(struct logs *logs, const struct question *question, bool json)
 {
     struct diagnosis diagnosis;
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
     if (!diagnose(logs, question, &diagnosis)) {
         cli_say("out of memory");
@@ -58,7 +58,7 @@ static enum exit_status explain_records(struct records *records, const struct qu
 {
     struct inquest inquest;
     struct error error;
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
     if (!inquest_fit(&inquest, records, question, &error)) {
         cli_say("%s", error.text);

@@ -118,7 +118,7 @@ static void hand_out(const struct subject *subject, struct explore_report *repor
         }
         cli_say("%s", error.text);
         if (handout->text && !handout->path) {
-            cli_say("the scenario would have been:\n%s", handout->text);
+            cli_say_lines("the scenario would have been:\n%s", handout->text);
         }
     }
 }
@@ -154,7 +154,7 @@ static enum exit_status lead(struct team *team, const struct explore_plan *plan,
 {
     struct explore_report report = {.plan = plan};
     struct error error = {OUT_OF_MEMORY};
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
     if (search_and_shrink(team, subject, &report, &error)) {
         hand_out(subject, &report);
@@ -162,7 +162,6 @@ static enum exit_status lead(struct team *team, const struct explore_plan *plan,
         status = report.groups.each.count > 0 ? EXIT_FAILED : EXIT_OK;
     } else {
         cli_say("%s", error.text);
-        status = team->has_disagreed ? EXIT_USAGE : EXIT_FAILED;
     }
     destroy_report(&report);
     return status;
@@ -173,7 +172,7 @@ static enum exit_status explore(struct team *team, const struct explore_plan *pl
     const struct conditions conditions = conditions_of(&plan->run);
     struct subject subject;
     struct error error;
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
     if (team->is_leader && !explore_check_folder(plan->folder, &error)) {
         cli_say("%s", error.text);

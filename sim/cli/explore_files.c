@@ -1,5 +1,6 @@
 #include "sim/cli/explore_files.h"
 #include "core/output.h"
+#include "core/text_stream.h"
 #include "sim/cli/cli.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ static bool make_text(struct handout *handout, const struct group *group,
     struct scenario scenario = example->scenario;
     struct error title;
     size_t length = 0;
-    FILE *const out = open_memstream(&handout->text, &length);
+    FILE *const out = text_stream_open(&handout->text, &length);
 
     if (!out) {
         return FAIL(error, "out of memory");
@@ -193,7 +194,7 @@ static bool make_command(struct handout *handout, const struct conditions *condi
                          uint32_t ranks)
 {
     size_t length = 0;
-    FILE *const out = open_memstream(&handout->command, &length);
+    FILE *const out = text_stream_open(&handout->command, &length);
 
     if (!out) {
         return false;

@@ -188,7 +188,10 @@ static bool export_plot(struct export_job *job)
         return FAIL(&job->error, "out of memory");
     }
     while ((event = next_event(job, &is_shown)) && event->time <= job->filter.last) {
-        plot_take(plot, event, is_shown);
+        if (!plot_take(plot, event, is_shown)) {
+            plot_destroy(plot);
+            return FAIL(&job->error, "out of memory");
+        }
     }
     const struct drawing drawing = plot_drawing(plot);
     struct description title = {""};

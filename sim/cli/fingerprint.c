@@ -1,10 +1,12 @@
 #include "sim/cli/fingerprint.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "sim/cli/borrowed_options.h"
@@ -58,13 +60,13 @@ uint64_t fingerprint_add_file(uint64_t fingerprint, const char *word)
 {
     char path[PATH_MAX];
     char bytes[BUFSIZ];
-    FILE *const file = word_names_file(word, path) ? fopen(path, "rb") : NULL;
+    const int file = word_names_file(word, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
-    if (file) {
-        for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, file)) > 0;) {
-            fingerprint = XXH64(bytes, count, fingerprint);
+    if (file >= 0) {
+        for (ssize_t count = 0; (count = read(file, bytes, sizeof bytes)) > 0;) {
+            fingerprint = XXH64(bytes, (size_t)count, fingerprint);
         }
-        fclose(file);
+        close(file);
     }
     return fingerprint;
 }

@@ -13,7 +13,7 @@ static void print_note(void *context, enum note_level level, uint32_t rank, cons
 
     (void)rank;
     if (level <= values->log_level) {
-        cli_say("%s", text);
+        cli_say_lines("%s", text);
     }
 }
 
@@ -48,7 +48,7 @@ enum exit_status hosting_begin(struct hosting *hosting, struct serving_values *v
         return EXIT_OK;
     }
     cli_say("%s", error.text);
-    return hosting->server ? EXIT_USAGE : EXIT_FAILED;
+    return EXIT_USAGE;
 }
 
 enum exit_status hosting_end(struct hosting *hosting, enum exit_status status)

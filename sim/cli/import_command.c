@@ -4,6 +4,7 @@
 
 #include "core/file.h"
 #include "core/output.h"
+#include "core/text_stream.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_inputs.h"
 #include "sim/cli/explain_logs.h"
@@ -84,7 +85,7 @@ static bool deliver(const struct scenario *scenario, struct remarks remarks,
                     const struct wishes *wishes, struct error *error)
 {
     struct contents yaml = {0};
-    FILE *const memory = open_memstream(&yaml.bytes, &yaml.length);
+    FILE *const memory = text_stream_open(&yaml.bytes, &yaml.length);
 
     if (!memory) {
         return FAIL(error, "out of memory");

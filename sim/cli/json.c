@@ -15,14 +15,33 @@ static void print(void *context, const char *text, size_t length)
     fwrite(text, 1, length, context);
 }
 
+/* yajl never looks at what it gets. */
+static void *resize(void *context, void *block, size_t bytes)
+{
+    void *const resized = realloc(block, bytes);
+
+    (void)context;
+    if (!resized) {
+        cli_out_of_memory();
+    }
+    return resized;
+}
+
+static void *allocate(void *context, size_t bytes)
+{
+    return resize(context, NULL, bytes);
+}
+
+static void release(void *context, void *block)
+{
+    (void)context;
+    free(block);
+}
+
 yajl_gen json_begin_on(FILE *out)
 {
-    yajl_gen json = yajl_gen_alloc(NULL);
+    yajl_gen json = yajl_gen_alloc(&(yajl_alloc_funcs){allocate, resize, release, NULL});
 
-    if (!json) {
-        cli_say("out of memory");
-        exit(EXIT_FAILED);
-    }
     yajl_gen_config(json, yajl_gen_print_callback, print, out);
     yajl_gen_map_open(json);
     return json;
@@ -87,7 +106,10 @@ static void write_as_ascii(yajl_gen json, const char *value)
     char *const copy = strdup(value);
     size_t length = 0;
 
-    for (; copy && copy[length]; length++) {
+    if (!copy) {
+        cli_out_of_memory();
+    }
+    for (; copy[length]; length++) {
         if ((unsigned char)copy[length] > SCHAR_MAX) {
             copy[length] = '?';
         }

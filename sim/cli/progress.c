@@ -1,11 +1,11 @@
 #include "sim/cli/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "core/text.h"
 #include "core/util.h"
+#include "host/device.h"
 
 enum {
     TERMINAL_MS = 100,
@@ -14,10 +14,7 @@ enum {
 
 uint64_t wall_ms(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return machine_clock_ns() / (NS_PER_SECOND / 1000);
 }
 
 static void tell(struct workers *workers, uint64_t done, uint64_t total)

@@ -8,6 +8,7 @@
 #include "sim/cli/trace_input.h"
 #include "sim/cli/watching.h"
 #include "sim/firmware/record.h"
+#include "sim/footprint.h"
 
 #define NOT_GIVEN UINT64_MAX
 
@@ -174,7 +175,8 @@ static bool change_algorithm(struct values *values, struct cluster_config *confi
 static bool make_plan(struct values *values, struct trace_reader *reader, struct replay_plan *plan,
                       struct error *error)
 {
-    if (!replay_plan(plan, reader, values->path, error)) {
+    if (!replay_plan(plan, reader, values->path, error) ||
+        !footprint_check_cards(&plan->config, error)) {
         return false;
     }
     if (values->exact && changes_cluster(values)) {

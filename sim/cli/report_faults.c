@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "sim/cli/cli.h"
 #include "sim/cli/report.h"
 #include "traces/describe.h"
 
@@ -16,13 +17,14 @@ PRINTF_LIKE(2) static void say(FILE *out, const char *format, ...)
 {
     va_list arguments;
 
-    if (out == stderr) {
-        fprintf(out, "%s: ", program_invocation_short_name);
-    }
     va_start(arguments, format);
-    vfprintf(out, format, arguments);
+    if (out == stderr) {
+        cli_say_list(format, arguments);
+    } else {
+        vfprintf(out, format, arguments);
+        fputc('\n', out);
+    }
     va_end(arguments);
-    fputc('\n', out);
 }
 
 static struct short_text label_of(const struct report *report, uint32_t run)
@@ -136,7 +138,9 @@ static void say_run(FILE *out, const struct report *report, uint32_t run, const 
         fprintf(out, "%s%s", label, outcome->hang);
     }
     if (outcome->hang && plan->trace_path) {
-        fprintf(out, "  to see the state: cclosim state %s --run %u\n", plan->trace_path, run + 1);
+        fputs("  to see the state: cclosim state ", out);
+        cli_write_for_shell(out, plan->trace_path);
+        fprintf(out, " --run %u\n", run + 1);
     }
     if (plan->scenario_path && !outcome->is_halted) {
         say_missed_outcome(out, plan->scenario_path, &plan_run(plan, run)->expected, outcome,
@@ -148,8 +152,15 @@ static void say_run(FILE *out, const struct report *report, uint32_t run, const 
 static void say_errata(FILE *out, const struct run_plan *plan, errata_set predicted)
 {
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        if (errata_has(predicted & ~plan->strictness.ignored, erratum)) {
-            say(out, "%s", erratum_warning(erratum, plan->engines).text);
+        if (!errata_has(predicted & ~plan->strictness.ignored, erratum)) {
+            continue;
+        }
+        const struct error warning = erratum_warning(erratum, plan->engines);
+
+        if (out == stderr) {
+            cli_say_lines("%s", warning.text);
+        } else {
+            fprintf(out, "%s\n", warning.text);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 #include "core/output.h"
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "sim/cli/report.h"
 #include "sim/xml.h"
 #include "traces/describe.h"
@@ -47,15 +48,13 @@ static char *faults_of(const struct report *report, uint32_t run)
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *const stream = open_memstream(&text, &length);
+    FILE *const stream = text_stream_open(&text, &length);
 
     if (!stream) {
         return NULL;
     }
     report_write_faults(stream, report, run);
-    const bool is_whole = !ferror(stream);
-
-    if (fclose(stream) != 0 || !is_whole) {
+    if (fclose(stream) != 0) {
         free(text);
         return NULL;
     }

@@ -1,9 +1,9 @@
 /* `cclosim run` */
 #include <stdlib.h>
-#include <time.h>
 
 #include "core/output.h"
 #include "core/text.h"
+#include "host/device.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/report.h"
 #include "sim/cli/watching.h"
@@ -83,26 +83,18 @@ static bool write_files(const struct report *report)
     return ok;
 }
 
-static double wall_seconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* Returns false when out of memory. */
 static bool take_run(struct session *session, uint32_t run)
 {
     struct tally_keeper *const keeper = session->watching.tallies;
     struct outcome *const outcome = &session->runs[run];
     const struct job *const job = &plan_run(session->plan, run)->job;
-    const double start = wall_seconds();
+    const uint64_t start_ns = machine_clock_ns();
 
     if (!run_job(session->testbed, job, run, outcome)) {
         return false;
     }
-    session->seconds[run] = wall_seconds() - start;
+    session->seconds[run] = (double)(machine_clock_ns() - start_ns) / NS_PER_SECOND;
     if (session->paths &&
         !critical_path_take(session->testbed->cluster, job, outcome, &session->paths[run])) {
         return false;
@@ -129,7 +121,8 @@ static enum exit_status run_and_report(struct session *session)
     for (uint32_t run = 0; run < report.run_count; run++) {
         if (!take_run(session, run)) {
             cli_say("out of memory; fewer --ranks, a smaller --count or --no-payload need less");
-            return EXIT_FAILED;
+            watching_abandon(&session->watching);
+            return EXIT_NO_ROOM;
         }
         apply_strictness(&plan->strictness, &runs[run]);
         judge_holds(&plan->strictness, report.cluster, &runs[run]);
@@ -142,7 +135,7 @@ static enum exit_status run_and_report(struct session *session)
     } else {
         report_print_text(&report);
     }
-    fflush(stdout);
+    cli_flush();
     report_say_faults(&report);
     say_unserved_calls(report.cluster);
     if (!write_files(&report)) {
@@ -200,14 +193,8 @@ static enum exit_status carry_out(const struct run_plan *plan)
     };
     const bool has_memory = session.testbed && session.runs && session.tallies && session.seconds &&
                             follow_paths(&session);
-    enum exit_status status = EXIT_FAILED;
+    enum exit_status status = EXIT_NO_ROOM;
 
-    if (plan->cluster.card.exchange_bytes > REAL_EXCHANGE_BYTES) {
-        cli_say("a real card's 8 KiB of exchange memory cannot list %u ranks and %u rx buffers; "
-                "these cards have %s bytes",
-                plan->cluster.ranks, plan_run(plan, 0)->job.settings.rx_buffers,
-                grouped(plan->cluster.card.exchange_bytes).text);
-    }
     if (has_memory) {
         status = record_and_run(&session);
     } else {

@@ -10,6 +10,7 @@
 #include "sim/cli/run_algorithm.h"
 #include "sim/cli/run_files.h"
 #include "sim/cli/run_operation.h"
+#include "sim/footprint.h"
 
 static void adapt_run(const struct run_values *values, struct scenario_run *run)
 {
@@ -89,42 +90,28 @@ static bool plan_errata(const struct run_values *values, struct run_plan *plan, 
     return true;
 }
 
-static uint64_t bytes_of_buffers(const struct job *job, uint32_t ranks)
-{
-    uint64_t bytes = 0;
-
-    for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {
-        const uint32_t size = step->comm.count > 0 ? step->comm.count : ranks;
-        const uint32_t callers = step->ranks.count > 0 ? step->ranks.count : size;
-
-        for (uint32_t rank = 0; step->kind == STEP_CALL && rank < callers; rank++) {
-            const struct shape shape = shape_of(&step->call, rank, size);
-
-            bytes +=
-                (shape.source + shape.second + shape.result) * cclo_type_bytes(step->call.type);
-        }
-    }
-    return bytes;
-}
-
-/* Linux would rather kill a process than refuse it memory, so a hopeless run is refused here. */
 static bool check_memory(const struct run_plan *plan, struct error *error)
 {
-    const uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t needed = 0;
+    uint64_t bytes = 0;
     struct error what = {"the scenario"};
+    struct error notice;
 
     for (uint32_t run = 0; run < plan->scenario.run_count; run++) {
-        needed = max64(needed, bytes_of_buffers(&plan_run(plan, run)->job, plan->cluster.ranks));
+        bytes = max64(bytes, job_buffer_bytes(&plan_run(plan, run)->job, plan->cluster.ranks));
     }
     if (!plan->scenario_path) {
         error_set(&what, "--count %s on --ranks %u", grouped(plan_call(plan)->count).text,
                   plan->cluster.ranks);
     }
-    return plan->cluster.card.no_payload || needed <= available ||
-           FAIL(error,
-                "%s needs %s MiB of buffers, and this machine has %s; --no-payload needs none",
-                what.text, grouped(needed / MIB).text, grouped(available / MIB).text);
+    if (!footprint_check_cards(&plan->cluster, error) ||
+        !footprint_check_buffers(&plan->cluster, bytes, what.text, error)) {
+        return false;
+    }
+    if (footprint_outgrows_real_cards(&plan->cluster, plan_run(plan, 0)->job.settings.rx_buffers,
+                                      &notice)) {
+        cli_say("%s", notice.text);
+    }
+    return true;
 }
 
 static bool plan_engines(const struct run_values *values, struct run_plan *plan,

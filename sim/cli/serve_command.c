@@ -67,14 +67,13 @@ static void announce(const struct serve_values *values)
         printf("serving %" PRIu64 " rank%s from 127.0.0.1:%" PRIu64 "\n", serving->ranks,
                plural(serving->ranks), serving->port);
     }
-    fflush(stdout);
+    cli_flush();
 }
 
 static enum exit_status conclude(const struct serve_values *values, const struct hosting *hosting,
                                  bool has_broken)
 {
     const char *const status = hosting_status(hosting, has_broken);
-    const bool ok = strcmp(status, "ok") == 0;
 
     hosting_say_failures(hosting);
     if (values->json) {
@@ -88,7 +87,10 @@ static enum exit_status conclude(const struct serve_values *values, const struct
         print_engines(hosting->engines, ranks, server_is_halted(hosting->server));
         print_plugins(hosting->engines, ranks, false);
     }
-    return ok ? EXIT_OK : EXIT_FAILED;
+    if (server_has_failed(hosting->server)) {
+        return EXIT_FAILED;
+    }
+    return has_broken ? EXIT_NO_ROOM : EXIT_OK;
 }
 
 /* ACCL's driver can do without it, so a name that is taken is no reason to stop. */

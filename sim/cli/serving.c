@@ -9,6 +9,7 @@
 
 #include "sim/cli/cli.h"
 #include "sim/cli/engine_report.h"
+#include "sim/footprint.h"
 
 struct serving_values serving_defaults(uint32_t ranks, enum network_stack stack)
 {
@@ -88,6 +89,7 @@ static bool load_algorithm(struct serving_values *values, struct error *error)
 static bool configure_network(struct serving_values *values, struct error *error)
 {
     struct network_values *const network = &values->network;
+    struct error notice;
 
     if (!network_options_load(network, error)) {
         return false;
@@ -101,6 +103,10 @@ static bool configure_network(struct serving_values *values, struct error *error
     }
     values->cluster = cluster_default_config((uint32_t)values->ranks);
     values->cluster.algorithm = values->algorithm;
+    cluster_fit_world(&values->cluster);
+    if (footprint_outgrows_real_cards(&values->cluster, 0, &notice)) {
+        cli_say("%s", notice.text);
+    }
     return network_options_spare(network, values->trace, error) &&
            network_options_spare(network, values->engines.wave, error) &&
            network_options_apply(network, &values->cluster, error);

@@ -123,7 +123,7 @@ static enum exit_status show(const struct show_options *options, struct trace_re
         (options->json ? print_json : print_text)(reader, &filter);
     } else if (!print_trace_summary(reader, &filter, options->json)) {
         cli_say("out of memory");
-        return EXIT_FAILED;
+        return EXIT_NO_ROOM;
     }
     return EXIT_OK;
 }

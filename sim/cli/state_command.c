@@ -109,7 +109,7 @@ static enum exit_status report(const struct state_options *options, struct trace
 
     if (state->out_of_memory) {
         cli_say("out of memory; with --rank it needs less");
-        return EXIT_FAILED;
+        return EXIT_NO_ROOM;
     }
     if (options->run != ANY_RUN && options->run > extent.run) {
         cli_say("there is no run %" PRIu64 ": %s has %" PRIu64 " run%s", options->run,
@@ -138,7 +138,7 @@ static enum exit_status find_state(const struct state_options *options, struct t
 
     if (!state) {
         cli_say("out of memory");
-        return EXIT_FAILED;
+        return EXIT_NO_ROOM;
     }
     state->only_rank = (uint32_t)options->rank;
     const enum exit_status status = report(options, reader, state);

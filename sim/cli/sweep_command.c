@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/sweep_files.h"
@@ -47,7 +48,7 @@ static bool report(const struct sweep_plan *plan)
     } else if (!sweep_prints_csv(plan)) {
         sweep_print_table(&plan->sweep);
     }
-    is_written &= sweep_files_write(plan, TO_STDOUT) && fflush(stdout) == 0;
+    is_written &= sweep_files_write(plan, TO_STDOUT) && cli_flush();
     sweep_say_failures(plan);
     return is_written;
 }
@@ -62,6 +63,19 @@ static void retire(struct journal *journal)
     }
 }
 
+/* Such a point says nothing of the cluster. */
+static size_t count_starved(const struct sweep *sweep)
+{
+    size_t count = 0;
+
+    for (size_t index = 0; index < sweep->points.count; index++) {
+        const struct point *const point = &sweep->points.items[index];
+
+        count += !point->is_done && error_is_lack_of_memory(&point->result.measurement.cause);
+    }
+    return count;
+}
+
 /* The journal goes only when nothing in it could still be wanted. */
 static enum exit_status conclude(const struct sweep_plan *plan, struct journal *journal)
 {
@@ -71,10 +85,12 @@ static enum exit_status conclude(const struct sweep_plan *plan, struct journal *
     if (is_written && !plan->journal_path && sweep_count_done(sweep) == sweep->points.count) {
         retire(journal);
     }
-    if (sweep_count_failures(sweep) > 0) {
+    const size_t starved = count_starved(sweep);
+
+    if (sweep_count_failures(sweep) > starved) {
         return EXIT_FAILED;
     }
-    return is_written ? EXIT_OK : EXIT_USAGE;
+    return is_written && starved == 0 ? EXIT_OK : EXIT_NO_ROOM;
 }
 
 static enum exit_status lead(struct team *team, struct sweep_plan *plan)

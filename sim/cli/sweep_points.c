@@ -142,7 +142,9 @@ static bool add_points(struct making *making, struct series *series, struct erro
     struct sweep *const sweep = &making->plan->sweep;
     const size_t first_point = sweep->points.count;
 
-    series->fingerprint = sweep_run_fingerprint(making->plan, series);
+    if (!sweep_run_fingerprint(making->plan, series, &series->fingerprint, error)) {
+        return false;
+    }
     for (size_t index = 0; index < sweep->sizes.values.count; index++) {
         struct point point = {.series = (uint32_t)sweep->series.count,
                               .asked = size_at(sweep, index)};

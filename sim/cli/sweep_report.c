@@ -98,8 +98,8 @@ static void say_failure(const struct sweep_plan *plan, const struct point *point
     const struct measurement *const measurement = &point->result.measurement;
     char *const command = sweep_run_command(plan, point);
 
-    cli_say("%s: %s\n  to repeat it: %s", status_names[measurement->status],
-            measurement->cause.text, command ? command : "out of memory");
+    cli_say_lines("%s: %s\n  to repeat it: %s", status_names[measurement->status],
+                  cli_one_line(measurement->cause.text).text, command ? command : "out of memory");
     free(command);
 }
 

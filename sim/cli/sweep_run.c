@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text_stream.h"
 #include "sim/cli/fingerprint.h"
 #include "sim/cli/run_algorithm.h"
 #include "sim/explain/blame.h"
@@ -119,16 +120,18 @@ void sweep_run_destroy(struct run_plan *run)
     run_plan_destroy(run);
 }
 
-uint64_t sweep_run_fingerprint(const struct sweep_plan *plan, const struct series *series)
+bool sweep_run_fingerprint(const struct sweep_plan *plan, const struct series *series,
+                           uint64_t *fingerprint, struct error *error)
 {
     struct arguments arguments = arguments_of(plan, series, 0);
 
     add_axis(&arguments, &plan->sweep, series, AXIS_PROTOCOL);
     add_axis(&arguments, &plan->sweep, series, AXIS_ALGORITHM);
-    const uint64_t fingerprint = fingerprint_of_words(arguments.words.items, arguments.words.count);
+    const bool ok = !arguments.is_out_of_memory || FAIL(error, "out of memory");
 
+    *fingerprint = fingerprint_of_words(arguments.words.items, arguments.words.count);
     forget(&arguments);
-    return fingerprint;
+    return ok;
 }
 
 static void fail_point(struct measurement *measurement, const char *what, const char *details)
@@ -178,8 +181,11 @@ static bool measure(const struct run_plan *run, const struct point *point,
 static bool check_files(const struct sweep_plan *plan, const struct series *series,
                         struct error *error)
 {
-    return sweep_run_fingerprint(plan, series) == series->fingerprint ||
-           FAIL(error, "a file that it reads has changed since the sweep began");
+    uint64_t fingerprint = 0;
+
+    return sweep_run_fingerprint(plan, series, &fingerprint, error) &&
+           (fingerprint == series->fingerprint ||
+            FAIL(error, "a file that it reads has changed since the sweep began"));
 }
 
 bool sweep_run_measure(const struct sweep_plan *plan, const struct point *point,
@@ -209,7 +215,7 @@ char *sweep_run_command(const struct sweep_plan *plan, const struct point *point
     struct arguments arguments = arguments_of(plan, series, point->count);
     char *command = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&command, &length);
+    FILE *const out = text_stream_open(&command, &length);
 
     if (sweep_protocol(&plan->sweep, series) != PROTOCOL_AUTO) {
         add_settings(&arguments, &point->settings);

@@ -13,7 +13,8 @@ void sweep_run_destroy(struct run_plan *run);
 
 enum protocol sweep_protocol(const struct sweep *sweep, const struct series *series);
 
-uint64_t sweep_run_fingerprint(const struct sweep_plan *plan, const struct series *series);
+bool sweep_run_fingerprint(const struct sweep_plan *plan, const struct series *series,
+                           uint64_t *fingerprint, struct error *error);
 
 /* Fails only if the point could not be simulated, as for lack of memory. */
 bool sweep_run_measure(const struct sweep_plan *plan, const struct point *point,

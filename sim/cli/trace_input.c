@@ -53,7 +53,7 @@ enum exit_status cli_close_trace(struct trace_reader *reader, enum exit_status s
     const enum trace_ending ending = trace_reader_ending(reader, &note);
 
     if (ending != TRACE_WHOLE) {
-        fflush(stdout); /* so that a terminal shows the note last */
+        cli_flush(); /* so that a terminal shows the note last */
         cli_say("%s", note.text);
     }
     trace_reader_close(reader);

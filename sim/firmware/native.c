@@ -1,8 +1,10 @@
 /* Runs the firmware's native code, and gives it the card's exchange memory. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "rtl/module/guard.h"
 #include "sim/firmware/cpu.h"
@@ -123,7 +125,10 @@ bool native_reload(struct cpu *cpu)
     struct error error;
 
     copy_unload(&native->copy);
+    errno = 0;
     if (!copy_load(&native->copy, &cpu->options->image, &native->link, &error)) {
+        /* It has been loaded before, and the loader's words for a lack of memory vary. */
+        cpu->ports->runtime->out_of_memory |= errno == ENOMEM || error_is_lack_of_memory(&error);
         native_stop(cpu, error.text);
         return false;
     }

@@ -1,5 +1,7 @@
 #include "sim/local/host.h"
 
+#include <errno.h>
+
 #include "sim/access.h"
 #include "sim/kernel/kernels.h"
 #include "sim/local/driver.h"
@@ -42,11 +44,13 @@ static enum cclo_status allocate(struct cclo_device *device, bool in_host, uint6
 {
     struct host *const host = host_of(device);
 
-    if (!heap_allocate(&host->heap, bytes, address)) {
+    errno = 0; /* tells our lack of memory from the card's lack of addresses */
+    if (!heap_allocate(&host->heap, bytes, address) ||
+        !access_allocate(host->cluster, device->rank, (struct location){*address, in_host}, bytes,
+                         heap_span(&host->heap, bytes))) {
+        host->cluster->runtime.out_of_memory |= errno == ENOMEM;
         return CCLO_NO_MEMORY;
     }
-    access_allocate(host->cluster, device->rank, (struct location){*address, in_host}, bytes,
-                    heap_span(&host->heap, bytes));
     return CCLO_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "model/path/card_paths.h"
 #include "sim/access.h"
 #include "sim/hang.h"
@@ -125,7 +126,7 @@ static enum cclo_status explain_hang(struct testbed *testbed)
 {
     bool gone[MAX_RANKS];
     size_t length = 0;
-    FILE *const out = open_memstream(&testbed->hang, &length);
+    FILE *const out = text_stream_open(&testbed->hang, &length);
 
     if (!out) {
         return CCLO_NO_MEMORY;

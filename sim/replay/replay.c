@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/engines.h"
 #include "sim/firmware/record.h"
@@ -62,15 +63,16 @@ bool judge_trace(const char *path, const struct engines *engines, struct replay_
 }
 
 /* A server cannot tell right from wrong, so its recording needs the judge too. */
-static void judge_recording(const struct replay_plan *plan, struct replay_outcome *outcome)
+static bool judge_recording(const struct replay_plan *plan, struct replay_outcome *outcome,
+                            struct error *error)
 {
     const bool had_firmware = firmware_record_patience(trace_reader_header(plan->reader)) > 0;
     const struct engines *const engines =
         had_firmware && engines_are_models(plan->config.engines) ? plan->config.engines : NULL;
     struct replay_outcome judged = {0};
-    struct error ignored; /* then what its events show stands */
+    struct error refusal = {""}; /* then what its events show stands */
 
-    if (is_trace_file(plan->path) && judge_trace(plan->path, engines, &judged, &ignored)) {
+    if (is_trace_file(plan->path) && judge_trace(plan->path, engines, &judged, &refusal)) {
         for (size_t run = 0; run < min64(outcome->runs.count, judged.runs.count); run++) {
             struct run_verdict *const recorded = &outcome->runs.items[run].recorded;
             const struct run_verdict own = *recorded;
@@ -81,6 +83,7 @@ static void judge_recording(const struct replay_plan *plan, struct replay_outcom
         }
     }
     replay_outcome_destroy(&judged);
+    return !error_is_lack_of_memory(&refusal) || FAIL(error, "%s", refusal.text);
 }
 
 bool replay(const struct replay_plan *plan, struct replay_outcome *outcome, struct error *error)
@@ -92,11 +95,7 @@ bool replay(const struct replay_plan *plan, struct replay_outcome *outcome, stru
     if (plan->hosts == HOSTS_LOCAL) {
         return replay_local_hosts(plan, outcome, error);
     }
-    if (!replay_socket_hosts(plan, outcome, error)) {
-        return false;
-    }
-    judge_recording(plan, outcome);
-    return true;
+    return replay_socket_hosts(plan, outcome, error) && judge_recording(plan, outcome, error);
 }
 
 static void destroy_verdict(struct run_verdict *verdict)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "sim/hang.h"
 #include "sim/local/driver.h"
 #include "sim/replay/stage.h"
@@ -176,7 +177,7 @@ static char *explain_hang(const struct stage *stage)
     bool gone[MAX_RANKS];
     char *text = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_stream_open(&text, &length);
 
     if (!out) {
         return NULL;

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/access.h"
 #include "sim/recording.h"
@@ -92,7 +93,8 @@ static void judge_found(struct judge_listener *listener, const struct wrong_resu
 static bool run_out_of_memory(struct stage *stage)
 {
     if (!stage->has_failed) {
-        error_set(stage->error, "%s: replaying it takes more memory than this machine has",
+        error_set(stage->error,
+                  "%s: out of memory: replaying it takes more memory than this machine has",
                   stage->plan->path);
     }
     stage->has_failed = true;
@@ -253,10 +255,9 @@ bool stage_has_room(struct stage *stage, uint64_t bytes)
     if (stage->unmeasured_bytes < BYTES_BETWEEN_MEASURES || getrusage(RUSAGE_SELF, &usage) != 0) {
         return true;
     }
-    const uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-
     stage->unmeasured_bytes = 0;
-    return (uint64_t)usage.ru_maxrss * KIB + bytes <= machine / 4 * 3 || run_out_of_memory(stage);
+    return (uint64_t)usage.ru_maxrss * KIB + bytes <= machine_memory().bytes / 4 * 3 ||
+           run_out_of_memory(stage);
 }
 
 bool stage_refuse(struct stage *stage, const struct trace_event *event, const char *fault)

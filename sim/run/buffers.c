@@ -39,8 +39,11 @@ static enum cclo_status fill(const struct trial *trial, uint32_t step, uint32_t 
 {
     const struct location start = location_of(trial, step, rank, buffer);
 
-    return access_fill(trial->testbed->cluster, rank, start, count, &pattern) ? CCLO_OK
-                                                                              : CCLO_NO_MEMORY;
+    if (!access_fill(trial->testbed->cluster, rank, start, count, &pattern)) {
+        trial->testbed->cluster->runtime.out_of_memory = true;
+        return CCLO_NO_MEMORY;
+    }
+    return CCLO_OK;
 }
 
 static enum cclo_status create_input(const struct trial *trial, uint32_t step, uint32_t rank,

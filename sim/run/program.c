@@ -1,4 +1,5 @@
 /* The host program of `cclosim run`. It makes its calls only through libcclo. */
+#include "core/machine.h"
 #include "core/random.h"
 #include "model/path/card_paths.h"
 #include "sim/run/thresholds.h"
@@ -10,6 +11,12 @@ static void note_status(struct trial *trial, const struct host *host, enum cclo_
     const uint32_t rank = host->device.rank;
 
     trial->has_stopped |= status != CCLO_OK;
+    if (status == CCLO_NO_MEMORY) { /* or else it is the card that has no room */
+        struct error cause;
+
+        error_set(&cause, "%s", cclo_error(trial->players[rank].cclo));
+        host->cluster->runtime.out_of_memory |= error_is_lack_of_memory(&cause);
+    }
     if (status != CCLO_OK && host->failure == CCLO_OK && !host->cluster->runtime.out_of_memory) {
         outcome_fail(trial->outcome, RUN_ERROR, "rank %u: %s", rank,
                      cclo_error(trial->players[rank].cclo));
@@ -217,8 +224,10 @@ void program_finish(struct host *host, void *argument)
 {
     const struct trial *const trial = argument;
     struct player *const player = &trial->players[host->device.rank];
+    const enum cclo_status status = cclo_close(player->cclo);
 
-    if (cclo_close(player->cclo) == CCLO_CALL_FAILED && !host->is_killed) {
+    host->cluster->runtime.out_of_memory |= status == CCLO_NO_MEMORY;
+    if (status == CCLO_CALL_FAILED && !host->is_killed) {
         outcome_fail(trial->outcome, RUN_ERROR, "rank %u: the closing reset failed",
                      host->device.rank);
     }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "core/machine.h"
 #include "host/device.h"
 #include "sim/server/state.h"
 
@@ -9,6 +10,12 @@ enum {
     SOCKETS_PER_RANK = 5,
     ITEMS_PER_RANK = 3,
 };
+
+/* It aborts if it cannot have its two threads, or memory for a socket. */
+static bool has_room_for_zeromq(uint32_t ranks)
+{
+    return machine_can_allocate(2 * machine_thread_bytes() + 2 * MIB + ranks * 256 * KIB);
+}
 
 struct server *server_create(const struct server_config *config, struct error *error)
 {
@@ -42,7 +49,7 @@ struct server *server_create(const struct server_config *config, struct error *e
     server->cluster = cluster_create(&cluster, &server->observer);
     server->items =
         calloc(ITEMS_PER_RANK * config->ranks + 1 + SERVER_MAX_WATCHED, sizeof *server->items);
-    server->zmq = zmq_ctx_new();
+    server->zmq = has_room_for_zeromq(config->ranks) ? zmq_ctx_new() : NULL;
     if (!server->cluster || !server->items || !server->zmq) {
         error_set(error, "out of memory or descriptors");
         server_destroy(server);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "sim/hang.h"
 #include "sim/server/deadlock.h"
 #include "sim/server/state.h"
@@ -94,7 +95,7 @@ static void explain(struct server *server, const struct survey *survey)
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_stream_open(&text, &length);
 
     if (!out) {
         return;

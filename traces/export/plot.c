@@ -134,7 +134,7 @@ static void mark_event(struct plot *plot, const struct trace_event *event, bool 
     }
 }
 
-void plot_take(struct plot *plot, const struct trace_event *event, bool is_shown)
+bool plot_take(struct plot *plot, const struct trace_event *event, bool is_shown)
 {
     if (event->kind == TRACE_PROGRAM) {
         plot->run = max64(plot->run, event->program.run);
@@ -144,9 +144,12 @@ void plot_take(struct plot *plot, const struct trace_event *event, bool is_shown
         plot->first = plot->has_shown ? plot->first : plot->last;
         plot->has_shown = true;
     }
-    plot->lacks_marks |= !fates_see(plot->fates, event);
+    if (!fates_see(plot->fates, event)) {
+        return false;
+    }
     mark_event(plot, event, is_shown);
     levels_take(plot->levels, event, is_shown);
+    return true;
 }
 
 static const char *joint(const struct description *note)

@@ -67,8 +67,8 @@ struct plot {
 struct plot *plot_create(const struct trace_header *header, const bool *is_wanted);
 void plot_destroy(struct plot *plot);
 
-/* Takes every event. */
-void plot_take(struct plot *plot, const struct trace_event *event, bool is_shown);
+/* Takes every event. Returns false when out of memory. */
+bool plot_take(struct plot *plot, const struct trace_event *event, bool is_shown);
 
 /* What the picture leaves out, if anything. */
 struct description plot_note(const struct plot *plot);

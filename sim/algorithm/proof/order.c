@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "sim/algorithm/proof/stages.h"
 
 enum {
@@ -93,7 +94,7 @@ static void describe_cycle(const struct step_graph *graph, uint32_t start, struc
 {
     char *text = NULL;
     size_t length = 0;
-    FILE *const out = open_memstream(&text, &length);
+    FILE *const out = text_stream_open(&text, &length);
     uint32_t stuck = start;
     uint32_t waits = 0;
 

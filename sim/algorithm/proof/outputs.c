@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/text.h"
+#include "core/text_stream.h"
 #include "sim/algorithm/proof/dataflow.h"
 
 enum {
@@ -136,7 +137,7 @@ static void describe_output(struct dataflow *flow, uint32_t gpu, struct chunk_pl
         .algorithm = algorithm,
         .gpu_word = algorithm->is_lowered ? "rank" : "GPU",
         .due = due_at(algorithm, gpu, (uint32_t)chunk.offset),
-        .out = open_memstream(&text, &length),
+        .out = text_stream_open(&text, &length),
     };
 
     if (!account.out) {

@@ -62,10 +62,10 @@ bool team_form(struct team *team, int argc, char **argv)
     }
     team->mpi = loader_find(MPI_MODULE_FILE, MPI_MODULE_SYMBOL, &error);
     if (!team->mpi) {
-        cli_say(
+        cli_say_lines(
             "cannot work under mpirun: %s\n"
             "  install MPI (Debian: apt install libopenmpi-dev) and build again, or give --no-mpi",
-            error.text);
+            cli_one_line(error.text).text);
         return false;
     }
     if (!team->is_leader) {
@@ -127,7 +127,6 @@ bool team_gather(struct team *team, uint64_t fingerprint, struct error *error)
 
         ok = ok && check_greeting(&greeting, rank, fingerprint, error);
     }
-    team->has_disagreed = !ok;
     return ok;
 }
 

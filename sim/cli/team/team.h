@@ -13,9 +13,8 @@
 struct team {
     const struct mpi_module *mpi; /* NULL for a process alone */
     bool is_leader;
-    uint32_t size;      /* as the launcher says, which may be 0, and then as MPI does */
-    bool has_started;   /* MPI */
-    bool has_disagreed; /* when it was gathered */
+    uint32_t size;    /* as the launcher says, which may be 0, and then as MPI does */
+    bool has_started; /* MPI */
 };
 
 /* Its entry in a table of options. team_form looks for it by itself. */
