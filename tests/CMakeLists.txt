@@ -79,6 +79,7 @@ if(SYSTEM_PYTHON OR "$ENV{CI}" STREQUAL true)
     $<TARGET_FILE:cclosim>)
   set_tests_properties(net/captures sim/digests sim/reading sim/junit sim/sweep sim/mpi PROPERTIES
     TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
+  add_subdirectory(limits)
   add_subdirectory(packaging)
   add_subdirectory(docs)
 else()
