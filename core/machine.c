@@ -92,7 +92,7 @@ static struct memory_bound resident_bound(void)
                    "this process's cgroup allows");
 }
 
-static uint64_t resource_limit(int resource)
+static uint64_t resource_limit(__rlimit_resource_t resource)
 {
     struct rlimit limit;
 
