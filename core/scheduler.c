@@ -3,100 +3,125 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "core/util.h"
+
 enum {
-    FIRST_CAPACITY = 16
+    FIRST_CAPACITY = 16,
+    INDEX_BITS = 24,
+    MOST_TIMERS = 1 << INDEX_BITS,
 };
 
-/* Replays the matches from a leaf to the root. It has no branch that depends on the times. */
-static void replay(struct scheduler *scheduler, uint32_t index)
+/* A key has room for about a second after the epoch. All later times look alike, until it moves. */
+#define OFFSET_NEVER (UINT64_MAX >> INDEX_BITS)
+#define OFFSET_LATER (OFFSET_NEVER - 1)
+
+static uint64_t key_of(const struct scheduler *scheduler, const struct timer *timer)
 {
-    picoseconds *const times = scheduler->times;
-    uint32_t *const winners = scheduler->winners;
-    uint32_t node = scheduler->capacity + index;
-    picoseconds best = times[node];
-    uint32_t winner = index;
+    const uint64_t offset = min64(timer->due - scheduler->epoch, OFFSET_LATER);
 
-    while (node > 1) {
-        const picoseconds rival = times[node ^ 1];
-        const uint32_t rival_index = winners[node ^ 1];
-        const uint32_t rival_is_left = node & 1;
-        const bool rival_wins = (rival < best) | ((rival == best) & rival_is_left);
+    return (timer->due == NEVER ? OFFSET_NEVER : offset) << INDEX_BITS | timer->index;
+}
 
-        winner ^= (winner ^ rival_index) & -(uint32_t)rival_wins;
-        best = rival < best ? rival : best;
+static uint64_t first_offset(const struct scheduler *scheduler)
+{
+    return scheduler->count == 0 ? OFFSET_NEVER : scheduler->keys[1] >> INDEX_BITS;
+}
+
+/* Replays the matches from a leaf to the root. It has no branch that depends on the times. */
+static void replay(struct scheduler *scheduler, const struct timer *timer)
+{
+    uint64_t *const keys = scheduler->keys;
+    size_t node = scheduler->capacity + timer->index;
+    uint64_t best = key_of(scheduler, timer);
+
+    do {
+        keys[node] = best;
+        best = min64(best, keys[node ^ 1]);
         node /= 2;
-        times[node] = best;
-        winners[node] = winner;
+    } while (node > 1);
+    keys[1] = best;
+}
+
+static void rebuild(struct scheduler *scheduler)
+{
+    uint64_t *const keys = scheduler->keys;
+
+    for (size_t index = 0; index < scheduler->capacity; index++) {
+        keys[scheduler->capacity + index] =
+            index < scheduler->count ? key_of(scheduler, scheduler->timers[index]) : UINT64_MAX;
+    }
+    for (size_t node = scheduler->capacity - 1; node > 0; node--) {
+        keys[node] = min64(keys[2 * node], keys[2 * node + 1]);
     }
 }
 
 static bool grow(struct scheduler *scheduler)
 {
-    struct scheduler old = *scheduler;
-    const uint32_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    picoseconds *const times = calloc(2 * (size_t)capacity, sizeof *times);
-    uint32_t *const winners = calloc(2 * (size_t)capacity, sizeof *winners);
-    struct timer **const timers = calloc(capacity, sizeof(struct timer *));
+    const size_t capacity = max64(2 * scheduler->capacity, FIRST_CAPACITY);
+    struct timer **const timers = realloc(scheduler->timers, capacity * sizeof(struct timer *));
 
-    if (!times || !winners || !timers) {
-        free(times);
-        free(winners);
-        free(timers);
+    if (!timers) {
         return false;
     }
-    for (uint32_t index = 0; index < capacity; index++) {
-        times[index] = NEVER;
-        times[capacity + index] = NEVER;
-        winners[capacity + index] = index;
-    }
-    scheduler->times = times;
-    scheduler->winners = winners;
     scheduler->timers = timers;
-    scheduler->capacity = capacity;
-    for (uint32_t index = 0; index < old.count; index++) {
-        timers[index] = old.timers[index];
-        times[capacity + index] = old.times[old.capacity + index];
-        replay(scheduler, index);
+    uint64_t *const keys = realloc(scheduler->keys, 2 * capacity * sizeof *keys);
+
+    if (!keys) {
+        return false;
     }
-    scheduler_destroy(&old);
+    scheduler->keys = keys;
+    scheduler->capacity = capacity;
+    rebuild(scheduler);
     return true;
 }
 
 bool scheduler_add(struct scheduler *scheduler, struct timer *timer,
                    void (*fire)(struct timer *timer))
 {
-    if (scheduler->count == scheduler->capacity && !grow(scheduler)) {
+    if (scheduler->count == MOST_TIMERS ||
+        (scheduler->count == scheduler->capacity && !grow(scheduler))) {
         return false;
     }
-    *timer = (struct timer){.fire = fire, .index = scheduler->count};
+    *timer = (struct timer){.fire = fire, .due = NEVER, .index = scheduler->count};
     scheduler->timers[scheduler->count++] = timer;
     return true;
 }
 
 void scheduler_destroy(struct scheduler *scheduler)
 {
-    free(scheduler->times);
-    free(scheduler->winners);
+    free(scheduler->keys);
     free(scheduler->timers);
 }
 
-void scheduler_set(struct scheduler *scheduler, const struct timer *timer, picoseconds when)
+void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when)
 {
     assert(when >= scheduler->now);
-    scheduler->times[scheduler->capacity + timer->index] = when;
+    if (when == timer->due) {
+        return;
+    }
+    timer->due = when;
     if (timer != scheduler->firing) {
-        replay(scheduler, timer->index);
+        replay(scheduler, timer);
     }
 }
 
 picoseconds scheduler_next_time(const struct scheduler *scheduler)
 {
-    return scheduler->count == 0 ? NEVER : scheduler->times[1];
+    const uint64_t offset = first_offset(scheduler);
+    picoseconds next = NEVER;
+
+    if (offset < OFFSET_LATER) {
+        return scheduler->epoch + offset;
+    }
+    for (uint32_t index = 0; offset == OFFSET_LATER && index < scheduler->count; index++) {
+        next = min64(next, scheduler->timers[index]->due);
+    }
+    return next;
 }
 
 bool scheduler_is_idle(const struct scheduler *scheduler)
 {
-    return scheduler_next_time(scheduler) == NEVER;
+    return first_offset(scheduler) == OFFSET_NEVER;
 }
 
 uint32_t scheduler_set_count(const struct scheduler *scheduler)
@@ -104,7 +129,7 @@ uint32_t scheduler_set_count(const struct scheduler *scheduler)
     uint32_t count = 0;
 
     for (uint32_t index = 0; index < scheduler->count; index++) {
-        count += scheduler->times[scheduler->capacity + index] != NEVER;
+        count += scheduler->timers[index]->due != NEVER;
     }
     return count;
 }
@@ -117,19 +142,23 @@ void scheduler_advance(struct scheduler *scheduler, picoseconds when)
 
 bool scheduler_step(struct scheduler *scheduler)
 {
-    if (scheduler_is_idle(scheduler)) {
-        return false;
+    if (first_offset(scheduler) >= OFFSET_LATER) {
+        if (scheduler_is_idle(scheduler)) {
+            return false;
+        }
+        scheduler->epoch = scheduler_next_time(scheduler);
+        rebuild(scheduler);
     }
-    struct timer *const timer = scheduler->timers[scheduler->winners[1]];
+    struct timer *const timer = scheduler->timers[scheduler->keys[1] % MOST_TIMERS];
 
-    scheduler->now = scheduler->times[1];
+    scheduler->now = scheduler->epoch + first_offset(scheduler);
     scheduler->events++;
 
     /* Most timers set themselves again, so their matches are replayed once, afterwards. */
-    scheduler->times[scheduler->capacity + timer->index] = NEVER;
+    timer->due = NEVER;
     scheduler->firing = timer;
     timer->fire(timer);
     scheduler->firing = NULL;
-    replay(scheduler, timer->index);
+    replay(scheduler, timer);
     return true;
 }

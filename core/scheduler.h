@@ -6,12 +6,14 @@
 #define CORE_SCHEDULER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "core/time.h"
 
 struct timer {
     void (*fire)(struct timer *timer);
+    picoseconds due; /* NEVER if it is stopped, and from when it fires */
     uint32_t index;
 };
 
@@ -19,12 +21,15 @@ struct scheduler {
     picoseconds now;
     uint64_t events;
 
-    /* A tournament: timer i is leaf `capacity + i`, and each node holds its earlier child. */
-    picoseconds *times;
-    uint32_t *winners;
+    /*
+     * A tournament: timer i is leaf `capacity + i`, and each node holds its lesser child. A key is
+     * the time since `epoch` above the timer's index, so that one comparison also breaks a tie.
+     */
+    uint64_t *keys;
+    picoseconds epoch;
     struct timer **timers;
+    size_t capacity;
     uint32_t count;
-    uint32_t capacity;
     const struct timer *firing;
 };
 
@@ -34,7 +39,7 @@ bool scheduler_add(struct scheduler *scheduler, struct timer *timer,
 void scheduler_destroy(struct scheduler *scheduler);
 
 /* Replaces the timer's earlier setting. NEVER stops it. */
-void scheduler_set(struct scheduler *scheduler, const struct timer *timer, picoseconds when);
+void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when);
 
 bool scheduler_is_idle(const struct scheduler *scheduler);
 

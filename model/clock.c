@@ -2,14 +2,35 @@
 
 #include "core/util.h"
 
-static cycle next_due(const struct clock *clock)
+static uint64_t earlier_of_four(const uint64_t *turns)
 {
-    cycle next = NEVER;
+    return min64(min64(turns[0], turns[1]), min64(turns[2], turns[3]));
+}
 
-    for (uint32_t index = 0; index < clock->unit_count; index++) {
-        next = min64(next, clock->due[index]);
+/* As a tree, since a chain of comparisons would be slower than most steps. */
+static uint64_t first_turn(const struct clock *clock)
+{
+    const uint64_t *const turns = clock->turns;
+
+    static_assert(CLOCK_MAX_UNITS == 13, "each unit must take part");
+    return min64(min64(earlier_of_four(turns), earlier_of_four(turns + 4)),
+                 min64(earlier_of_four(turns + 8), turns[12]));
+}
+
+static void tick_at(struct clock *clock, cycle when)
+{
+    clock->next_tick = when;
+    scheduler_set(clock->scheduler, &clock->timer, when * clock->period);
+}
+
+static void wake_regardless(struct clock *clock, cycle now)
+{
+    const uint32_t first = clock->never_skips ? 0 : clock->unit_count - 1;
+
+    for (uint32_t index = first; index < clock->unit_count; index++) {
+        clock->turns[index] = turn_at(now, index);
     }
-    return next;
+    clock->first_turn = first_turn(clock);
 }
 
 static void tick(struct timer *timer)
@@ -19,27 +40,33 @@ static void tick(struct timer *timer)
 
     clock->last_tick = now;
     clock->ticking = true;
-    if (clock->has_follower) {
-        clock->due[clock->unit_count - 1] = now;
+    if (clock->has_follower || clock->never_skips) {
+        wake_regardless(clock, now);
     }
-    for (uint32_t index = 0; index < clock->unit_count; index++) {
-        if (clock->due[index] <= now || clock->never_skips) {
-            clock->due[index] = NEVER;
-            clock->units[index]->step(clock->units[index], now);
-        }
+    uint64_t turn = clock->first_turn;
+
+    while (cycle_of_turn(turn) == now) {
+        const size_t index = turn % TURNS_PER_CYCLE;
+
+        clock->turns[index] = NO_TURN;
+        clock->units[index]->step(clock->units[index], now);
+        turn = first_turn(clock);
     }
+    clock->first_turn = turn;
     clock->ticking = false;
     clock->next_tick = NEVER;
-    const cycle next = next_due(clock);
-
-    if (next != NEVER) {
-        clock_tick_at(clock, clock->never_skips ? now + 1 : next);
+    if (turn != NO_TURN) {
+        tick_at(clock, clock->never_skips ? now + 1 : cycle_of_turn(turn));
     }
 }
 
 bool clock_init(struct clock *clock, struct scheduler *scheduler, picoseconds period)
 {
     *clock = (struct clock){.scheduler = scheduler, .period = period, .next_tick = NEVER};
+    clock->first_turn = NO_TURN;
+    for (uint32_t index = 0; index < CLOCK_MAX_UNITS; index++) {
+        clock->turns[index] = NO_TURN;
+    }
     return scheduler_add(scheduler, &clock->timer, tick);
 }
 
@@ -48,14 +75,13 @@ void clock_add(struct clock *clock, struct unit *unit, void (*step)(struct unit 
     const uint32_t index = clock->unit_count++;
 
     assert(index < CLOCK_MAX_UNITS);
-    *unit = (struct unit){.clock = clock, .due = &clock->due[index], .step = step};
-    clock->due[index] = NEVER;
+    *unit = (struct unit){.clock = clock, .step = step, .index = index};
     clock->units[index] = unit;
 }
 
 bool clock_is_idle(const struct clock *clock)
 {
-    return next_due(clock) == NEVER;
+    return first_turn(clock) == NO_TURN;
 }
 
 bool unit_is_alone(const struct unit *unit)
@@ -63,15 +89,17 @@ bool unit_is_alone(const struct unit *unit)
     const struct clock *const clock = unit->clock;
 
     for (uint32_t index = 0; index < clock->unit_count; index++) {
-        if ((clock->due[index] != NEVER) != (clock->units[index] == unit)) {
+        if ((clock->turns[index] != NO_TURN) != (clock->units[index] == unit)) {
             return false;
         }
     }
     return true;
 }
 
-void clock_tick_at(struct clock *clock, cycle when)
+void clock_wake(struct clock *clock, uint64_t turn)
 {
-    clock->next_tick = when;
-    scheduler_set(clock->scheduler, &clock->timer, when * clock->period);
+    clock->first_turn = min64(clock->first_turn, turn);
+    if (cycle_of_turn(turn) < clock->next_tick) {
+        tick_at(clock, cycle_of_turn(turn));
+    }
 }

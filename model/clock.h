@@ -17,15 +17,29 @@
 #include "core/scheduler.h"
 
 enum {
-    CLOCK_MAX_UNITS = 13
+    CLOCK_MAX_UNITS = 13,
+    TURNS_PER_CYCLE = 16,
 };
+
+/* A turn is a unit's next step, as one number that orders steps by cycle and then by unit. */
+#define NO_TURN UINT64_MAX
+
+static inline uint64_t turn_at(cycle when, uint32_t index)
+{
+    return when * TURNS_PER_CYCLE + index;
+}
+
+static inline cycle cycle_of_turn(uint64_t turn)
+{
+    return turn / TURNS_PER_CYCLE;
+}
 
 struct clock;
 
 struct unit {
     struct clock *clock;
-    cycle *due;
     void (*step)(struct unit *unit, cycle now);
+    uint32_t index;
 };
 
 struct clock {
@@ -35,10 +49,11 @@ struct clock {
     bool never_skips;  /* steps every unit on every busy cycle, to prove that skipping is exact */
     bool has_follower; /* the last unit steps whenever any other does */
     bool ticking;
+    uint32_t unit_count;
     cycle next_tick;
     cycle last_tick;
-    uint32_t unit_count;
-    cycle due[CLOCK_MAX_UNITS];
+    uint64_t first_turn; /* between ticks */
+    uint64_t turns[CLOCK_MAX_UNITS];
     struct unit *units[CLOCK_MAX_UNITS];
 };
 
@@ -57,7 +72,8 @@ bool clock_is_idle(const struct clock *clock);
 /* Whether this unit has one, and no other. */
 bool unit_is_alone(const struct unit *unit);
 
-void clock_tick_at(struct clock *clock, cycle when);
+/* For unit_wake. */
+void clock_wake(struct clock *clock, uint64_t turn);
 
 /* Makes the unit step at `when`, unless it steps sooner; then it must ask again. */
 static inline void unit_wake(const struct unit *unit, cycle when)
@@ -65,10 +81,10 @@ static inline void unit_wake(const struct unit *unit, cycle when)
     struct clock *const clock = unit->clock;
 
     assert(when > clock->last_tick);
-    if (when < *unit->due) {
-        *unit->due = when;
-        if (!clock->ticking && when < clock->next_tick) {
-            clock_tick_at(clock, when);
+    if (when < cycle_of_turn(clock->turns[unit->index])) {
+        clock->turns[unit->index] = turn_at(when, unit->index);
+        if (!clock->ticking) {
+            clock_wake(clock, clock->turns[unit->index]);
         }
     }
 }

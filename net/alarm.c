@@ -4,7 +4,6 @@
 
 static void set_timer(struct alarms *alarms, picoseconds due)
 {
-    alarms->timer_due = due;
     scheduler_set(alarms->scheduler, &alarms->timer, due);
 }
 
@@ -43,7 +42,7 @@ static void ring_earliest(struct timer *timer)
 
 bool alarms_start(struct alarms *alarms, struct scheduler *scheduler)
 {
-    *alarms = (struct alarms){.scheduler = scheduler, .timer_due = NEVER};
+    *alarms = (struct alarms){.scheduler = scheduler};
     for (struct alarm *lane = alarms->lanes; lane < alarms->lanes + LANE_COUNT; lane++) {
         *lane = (struct alarm){.earlier = lane, .later = lane, .due = NEVER};
     }
@@ -67,7 +66,7 @@ void alarm_set(struct alarms *alarms, struct alarm *alarm, enum alarm_lane lane,
     earlier->later->earlier = alarm;
     earlier->later = alarm;
     alarms->set_count++;
-    if (due < alarms->timer_due) {
+    if (due < alarms->timer.due) {
         set_timer(alarms, due);
     }
 }

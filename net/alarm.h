@@ -27,8 +27,7 @@ struct alarm {
 
 struct alarms {
     struct scheduler *scheduler;
-    struct timer timer;
-    picoseconds timer_due; /* no alarm is due before */
+    struct timer timer; /* no alarm is due before it */
     uint64_t set_count;
     struct alarm lanes[LANE_COUNT]; /* each closes a ring */
 };

@@ -95,7 +95,7 @@ void nic_transmit(struct nic *nic)
 {
     const picoseconds now = fabric_now(nic->fabric);
 
-    if (nic->timer_due <= max64(now, nic->uplink->free_at)) {
+    if (nic->timer.due <= max64(now, nic->uplink->free_at)) {
         return;
     }
     struct turn turn = next_turn(nic);
@@ -111,23 +111,16 @@ void nic_transmit(struct nic *nic)
         }
         turn = next_turn(nic);
     }
-    if (turn.at != nic->timer_due) {
-        nic->timer_due = turn.at;
-        scheduler_set(&nic->runtime->scheduler, &nic->timer, turn.at);
-    }
+    scheduler_set(&nic->runtime->scheduler, &nic->timer, turn.at);
 }
 
 static void take_turn(struct timer *timer)
 {
-    struct nic *const nic = CONTAINER_OF(timer, struct nic, timer);
-
-    nic->timer_due = NEVER;
-    nic_transmit(nic);
+    nic_transmit(CONTAINER_OF(timer, struct nic, timer));
 }
 
 bool nic_start(struct nic *nic)
 {
-    nic->timer_due = NEVER;
     nic->pairs = calloc(nic->nodes, sizeof(struct queue_pair *));
     return nic->pairs && scheduler_add(&nic->runtime->scheduler, &nic->timer, take_turn);
 }

@@ -34,7 +34,6 @@ struct nic {
     uint32_t nodes;
 
     struct timer timer;
-    picoseconds timer_due;
     struct queue_pair **pairs;    /* by destination; NULL until it is used */
     struct queue_pair *resenders; /* in the order in which they went back */
     bool has_dead_pair;

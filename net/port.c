@@ -113,10 +113,7 @@ static void serve(struct port *port)
     const picoseconds due = min64(has_work(port) ? port->free_at : NEVER,
                                   port->on_link.first ? port->on_link.first->arrival : NEVER);
 
-    if (due != port->timer_due) {
-        port->timer_due = due;
-        scheduler_set(&port->fabric->runtime->scheduler, &port->timer, due);
-    }
+    scheduler_set(&port->fabric->runtime->scheduler, &port->timer, due);
 }
 
 static void obey_pause_frame(struct port *port, enum verb verb)
@@ -164,7 +161,6 @@ static void fire(struct timer *timer)
                                        ? packet_queue_pop(&port->on_link)
                                        : NULL;
 
-    port->timer_due = NEVER;
     serve(port);
     if (arrived) {
         arrive(port, arrived);
@@ -175,7 +171,6 @@ bool port_start(struct port *port)
 {
     const uint64_t seed = random_at(port->fabric->config.seed, port->index);
 
-    port->timer_due = NEVER;
     port->paused_since = NEVER;
     port->mark_chance = random_from(random_at(seed, 0));
     port->fault_chance = random_from(random_at(seed, 1));

@@ -17,7 +17,6 @@
 struct port {
     struct fabric *fabric;
     struct timer timer;
-    picoseconds timer_due;
     uint32_t index;
     uint32_t megabits_per_second;
     picoseconds delay;

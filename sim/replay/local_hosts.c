@@ -70,7 +70,7 @@ static void follow_cues(struct timer *timer)
 
 static void wake_lane(struct stage *stage, uint32_t rank)
 {
-    const struct lane *const lane = &CONTAINER_OF(stage, struct player, stage)->lanes[rank];
+    struct lane *const lane = &CONTAINER_OF(stage, struct player, stage)->lanes[rank];
 
     if (lane->is_blocked) {
         scheduler_set(&stage->cluster->runtime.scheduler, &lane->timer, stage_now(stage));
