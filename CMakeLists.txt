@@ -43,6 +43,12 @@ endfunction()
 add_c_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
   -Wformat=2 -Wundef -Wvla -Wwrite-strings -ffp-contract=off -fno-semantic-interposition)
+# gcc would copy and clear packets and pages with string instructions, which are slow to start.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall has_string_strategy)
+if(has_string_strategy)
+  add_c_options(-mstringop-strategy=libcall)
+endif()
 add_compile_definitions(_GNU_SOURCE)
 include_directories(${PROJECT_SOURCE_DIR})
 # Optimising each test program as a whole would take minutes, so objects hold plain code too.

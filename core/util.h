@@ -17,6 +17,9 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* Keeps a function that seldom runs out of its callers, which are then faster. */
+#define SELDOM __attribute__((cold, noinline))
+
 static inline uint32_t min32(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;

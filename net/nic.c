@@ -13,9 +13,13 @@ event_id nic_emit(struct nic *nic, struct packet *packet, event_id cause)
     const event_id event =
         TRACE(nic->runtime, TRACE_PACKET, nic->node, cause, packet, packet->fragment.verb,
               packet->destination, packet->psn, packet->fragment.payload.bytes, packet->attempt);
+    struct route *const route = packet_route(packet);
 
     packet->event = event;
-    packet->sending = packet_route(packet)->sendings++;
+    packet->ports = route->ports;
+    packet->wire_bytes = (uint32_t)packet_wire_bytes(packet);
+    packet->last_hop = (uint8_t)(route->length - 1);
+    packet->sending = route->sendings++;
     if (nic->fabric->injector.is_active) {
         injector_pick(&nic->fabric->injector, packet);
     }

@@ -7,6 +7,9 @@
 
 picoseconds port_sending_time(const struct port *port, uint64_t wire_bytes)
 {
+    if (port->byte_time > 0) {
+        return wire_bytes * port->byte_time;
+    }
     return divide_up(wire_bytes * PS_PER_BYTE_AT_ONE_MEGABIT, port->megabits_per_second);
 }
 
@@ -55,7 +58,7 @@ static void run_risks(struct port *port, struct packet *packet, picoseconds dura
 
 static void launch(struct port *port, struct packet *packet)
 {
-    const uint64_t bytes = packet_wire_bytes(packet);
+    const uint64_t bytes = packet->wire_bytes;
     const picoseconds duration = port_sending_time(port, bytes);
 
     FOLLOW(port->fabric, path_launch, port, packet);
@@ -76,17 +79,18 @@ static void launch(struct port *port, struct packet *packet)
     }
 }
 
-static struct packet *make_pause_frame(struct port *port)
+static SELDOM struct packet *make_pause_frame(struct port *port)
 {
     struct packet *const frame = pool_take(&port->fabric->packets);
 
     *frame = (struct packet){.fragment.verb = port->wants_pause ? VERB_PAUSE : VERB_RESUME};
+    frame->wire_bytes = (uint32_t)packet_wire_bytes(frame);
     port->has_sent_pause = port->wants_pause;
     port->fabric->counts.paused += port->wants_pause;
     return frame;
 }
 
-static bool has_work(const struct port *port)
+static inline bool has_work(const struct port *port)
 {
     return port->wants_pause != port->has_sent_pause || port->cnps.first ||
            (port->waiting.first && !port_is_paused(port));
@@ -100,23 +104,33 @@ static struct packet *take_next(struct port *port)
     if (port->cnps.first) {
         return packet_queue_pop(&port->cnps);
     }
-    port->counters.queue_bytes -= packet_wire_bytes(port->waiting.first);
+    port->counters.queue_bytes -= port->waiting.first->wire_bytes;
     return packet_queue_pop(&port->waiting);
 }
 
-/* A packet that finds the link free costs one event, its arrival. One that must wait costs two. */
-static void serve(struct port *port)
+static bool is_free(const struct port *port)
 {
-    if (port->free_at <= fabric_now(port->fabric) && has_work(port)) {
-        launch(port, take_next(port));
-    }
+    return port->free_at <= fabric_now(port->fabric);
+}
+
+/* A packet that finds the link free costs one event, its arrival. One that must wait costs two. */
+static inline void set_timer(struct port *port)
+{
     const picoseconds due = min64(has_work(port) ? port->free_at : NEVER,
                                   port->on_link.first ? port->on_link.first->arrival : NEVER);
 
     scheduler_set(&port->fabric->runtime->scheduler, &port->timer, due);
 }
 
-static void obey_pause_frame(struct port *port, enum verb verb)
+static inline void serve(struct port *port)
+{
+    if (has_work(port) && is_free(port)) {
+        launch(port, take_next(port));
+    }
+    set_timer(port);
+}
+
+static SELDOM void obey_pause_frame(struct port *port, enum verb verb)
 {
     const picoseconds now = fabric_now(port->fabric);
 
@@ -145,7 +159,7 @@ static void arrive(struct port *port, struct packet *packet)
     } else if (packet_is_on_last_link(packet)) {
         nic_receive(&fabric->nics[packet->destination], packet);
     } else {
-        struct port *const next = &fabric->ports[packet_route(packet)->ports[++packet->hop]];
+        struct port *const next = &fabric->ports[packet->ports[++packet->hop]];
 
         if (!port->to_switch || switch_admit(port, next, packet)) {
             port_send(next, packet);
@@ -171,6 +185,9 @@ bool port_start(struct port *port)
 {
     const uint64_t seed = random_at(port->fabric->config.seed, port->index);
 
+    if (PS_PER_BYTE_AT_ONE_MEGABIT % port->megabits_per_second == 0) {
+        port->byte_time = (uint32_t)(PS_PER_BYTE_AT_ONE_MEGABIT / port->megabits_per_second);
+    }
     port->paused_since = NEVER;
     port->mark_chance = random_from(random_at(seed, 0));
     port->fault_chance = random_from(random_at(seed, 1));
@@ -179,8 +196,13 @@ bool port_start(struct port *port)
 
 void port_send(struct port *port, struct packet *packet)
 {
+    if (is_free(port) && !has_work(port) && !port_is_paused(port)) {
+        launch(port, packet);
+        set_timer(port);
+        return;
+    }
     if (packet_takes_buffer(packet)) {
-        port->counters.queue_bytes += packet_wire_bytes(packet);
+        port->counters.queue_bytes += packet->wire_bytes;
         packet_queue_push(&port->waiting, packet);
     } else {
         packet_queue_push(&port->cnps, packet);

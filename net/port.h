@@ -23,6 +23,7 @@ struct port {
     struct switch_buffer *from_switch; /* each is NULL where there is a card */
     struct switch_buffer *to_switch;
 
+    uint32_t byte_time;  /* in picoseconds, or 0 if that is no whole number */
     picoseconds free_at; /* when the packet that is leaving will have left */
     struct packet_queue waiting;
     struct packet_queue cnps;

@@ -87,11 +87,6 @@ static inline struct route *packet_route(const struct packet *packet)
     return packet_is_data(packet) ? &packet->pair->forward : &packet->pair->back;
 }
 
-static inline bool packet_is_on_last_link(const struct packet *packet)
-{
-    return packet->hop + 1U == packet_route(packet)->length;
-}
-
 static inline uint32_t requester_outstanding(const struct requester *requester)
 {
     return psn_distance(requester->oldest_psn, requester->next_psn);

@@ -55,22 +55,27 @@ static bool take_shared(struct port *in, uint64_t held_bytes, uint64_t bytes)
     return true;
 }
 
+static SELDOM void set_paused(struct port *in, const struct packet *cause, bool is_paused)
+{
+    in->ingress.has_paused = is_paused;
+    fabric_note(in, cause, is_paused ? MISHAP_PAUSES : MISHAP_RESUMES, 0);
+    FOLLOW(in->fabric, path_ask_for_pause, opposite_of(in), cause);
+    port_ask_for_pause(opposite_of(in), is_paused);
+}
+
 static bool admit_lossless(struct port *in, const struct packet *packet, uint64_t bytes)
 {
     struct ingress *const ingress = &in->ingress;
-    struct port *const back = opposite_of(in);
 
-    if (!back->wants_pause && take_shared(in, ingress->shared_bytes, bytes)) {
+    if (!ingress->has_paused && take_shared(in, ingress->shared_bytes, bytes)) {
         return true;
     }
     if (ingress->headroom_used_bytes + bytes > ingress->headroom_bytes) {
         return false;
     }
     ingress->headroom_used_bytes += bytes;
-    if (!back->wants_pause) {
-        fabric_note(in, packet, MISHAP_PAUSES, 0);
-        FOLLOW(in->fabric, path_ask_for_pause, back, packet);
-        port_ask_for_pause(back, true);
+    if (!ingress->has_paused) {
+        set_paused(in, packet, true);
     }
     return true;
 }
@@ -90,7 +95,7 @@ static bool draws_mark(struct port *out)
     return random_below(&out->mark_chance, PARTS_PER_MILLION) < ppm;
 }
 
-static void mark(struct port *out, struct packet *packet)
+static SELDOM void mark(struct port *out, struct packet *packet)
 {
     packet->ecn = ECN_MARKED;
     packet->pair->counters.marks++;
@@ -104,7 +109,7 @@ bool switch_admit(struct port *in, struct port *out, struct packet *packet)
     if (!packet_takes_buffer(packet)) {
         return true;
     }
-    const uint64_t bytes = packet_wire_bytes(packet);
+    const uint64_t bytes = packet->wire_bytes;
     const bool has_room = fabric_uses(in->fabric, CONGESTION_PFC)
                               ? admit_lossless(in, packet, bytes)
                               : take_shared(in, out->counters.queue_bytes, bytes);
@@ -129,17 +134,15 @@ static bool may_resume(const struct port *in)
 /* Headroom is given back first, so that it is whole again before the next pause. */
 void switch_release(const struct port *out, const struct packet *packet)
 {
-    struct port *const in = &out->fabric->ports[packet_route(packet)->ports[packet->hop - 1]];
+    struct port *const in = &out->fabric->ports[packet->ports[packet->hop - 1]];
     struct ingress *const ingress = &in->ingress;
-    const uint64_t bytes = packet_wire_bytes(packet);
+    const uint64_t bytes = packet->wire_bytes;
     const uint64_t from_headroom = min64(bytes, ingress->headroom_used_bytes);
 
     ingress->headroom_used_bytes -= from_headroom;
     ingress->shared_bytes -= bytes - from_headroom;
     in->to_switch->used_bytes -= bytes - from_headroom;
-    if (opposite_of(in)->wants_pause && may_resume(in)) {
-        fabric_note(in, packet, MISHAP_RESUMES, 0);
-        FOLLOW(in->fabric, path_ask_for_pause, opposite_of(in), packet);
-        port_ask_for_pause(opposite_of(in), false);
+    if (ingress->has_paused && may_resume(in)) {
+        set_paused(in, packet, false);
     }
 }

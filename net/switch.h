@@ -23,6 +23,7 @@ struct ingress {
     uint64_t shared_bytes;
     uint64_t headroom_bytes;
     uint64_t headroom_used_bytes;
+    bool has_paused; /* the port, or is about to */
 };
 
 /* CNPs and pause frames are few and small, and have queues of their own. */

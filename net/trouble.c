@@ -144,7 +144,7 @@ static const struct port *port_in_the_way(const struct fabric *fabric, const str
             continue;
         }
         for (const struct packet *packet = out->waiting.first; packet; packet = packet->next) {
-            if (packet_route(packet)->ports[packet->hop - 1] == port->index) {
+            if (packet->ports[packet->hop - 1] == port->index) {
                 return out;
             }
         }

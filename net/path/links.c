@@ -52,7 +52,7 @@ void path_launch(struct fabric_paths *paths, const struct port *port, struct pac
 
     /* Packets that reach a switch together are queued in the order of their ports' timers. */
     if (port->from_switch && !packet_is_pfc(packet)) {
-        line_set_precedence(&path->link.line, packet_route(packet)->ports[packet->hop - 1]);
+        line_set_precedence(&path->link.line, packet->ports[packet->hop - 1]);
     }
 
     /* Only a fault's copy takes a link unseen. */
