@@ -1,7 +1,6 @@
 #include "core/payload.h"
 
 #include <assert.h>
-#include <stdalign.h>
 #include <string.h>
 
 #include "core/util.h"
@@ -10,19 +9,11 @@ enum {
     SMALL_BLOCK_BYTES = 256
 };
 
-struct payload_block {
-    struct pool *pool;
-    uint32_t slices;
-    alignas(64) uint8_t data[];
-};
-
 bool payload_pools_init(struct payload_pools *pools, bool *out_of_memory)
 {
-    const size_t header = sizeof(struct payload_block);
-
     return pool_init(&pools->slices, sizeof(struct slice), out_of_memory) &&
-           pool_init(&pools->small_blocks, header + SMALL_BLOCK_BYTES, out_of_memory) &&
-           pool_init(&pools->large_blocks, header + PAYLOAD_BLOCK_BYTES, out_of_memory);
+           block_pool_init(&pools->small_blocks, SMALL_BLOCK_BYTES, out_of_memory) &&
+           block_pool_init(&pools->large_blocks, PAYLOAD_BLOCK_BYTES, out_of_memory);
 }
 
 void payload_pools_destroy(struct payload_pools *pools)
@@ -54,19 +45,38 @@ void payload_extend_blank(struct payload_pools *pools, struct payload *payload, 
     payload_append(payload, (struct payload){.first = slice, .last = slice, .bytes = bytes});
 }
 
-uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, uint32_t bytes)
+void payload_extend_with(struct payload_pools *pools, struct payload *payload,
+                         struct data_block *block, uint32_t bytes)
 {
-    assert(bytes > 0 && bytes <= PAYLOAD_BLOCK_BYTES);
-    struct pool *const pool =
-        bytes <= SMALL_BLOCK_BYTES ? &pools->small_blocks : &pools->large_blocks;
-    struct payload_block *const block = pool_take(pool);
-
-    block->pool = pool;
-    block->slices = 1;
     payload_extend_blank(pools, payload, bytes);
     payload->last->block = block;
     payload->last->data = block->data;
-    return block->data;
+}
+
+static struct data_block *take_block(struct payload_pools *pools, uint32_t bytes)
+{
+    assert(bytes > 0 && bytes <= PAYLOAD_BLOCK_BYTES);
+    return block_take(bytes <= SMALL_BLOCK_BYTES ? &pools->small_blocks : &pools->large_blocks);
+}
+
+uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, uint32_t bytes)
+{
+    payload_extend_with(pools, payload, take_block(pools, bytes), bytes);
+    return payload->last->data;
+}
+
+void payload_unshare(struct payload_pools *pools, struct payload *payload)
+{
+    for (struct slice *slice = payload->first; slice; slice = slice->next) {
+        if (slice->block && block_is_shared(slice->block)) {
+            struct data_block *const own = take_block(pools, slice->bytes);
+
+            memcpy(own->data, slice->data, slice->bytes);
+            block_release(slice->block);
+            slice->block = own;
+            slice->data = own->data;
+        }
+    }
 }
 
 struct payload payload_share(struct payload_pools *pools, const struct payload *payload)
@@ -79,7 +89,7 @@ struct payload payload_share(struct payload_pools *pools, const struct payload *
         *copy = *slice;
         copy->next = NULL;
         if (copy->block) {
-            copy->block->slices++;
+            block_hold(copy->block);
         }
         payload_append(&shared, (struct payload){copy, copy, copy->bytes});
     }
@@ -94,7 +104,7 @@ static void split(struct payload_pools *pools, struct slice *slice, uint32_t byt
     *rest = *slice;
     rest->bytes -= bytes;
     if (rest->block) {
-        rest->block->slices++;
+        block_hold(rest->block);
         rest->data += bytes;
     }
     slice->bytes = bytes;
@@ -150,8 +160,8 @@ void payload_clear(struct payload_pools *pools, struct payload *payload)
     while (slice) {
         struct slice *const next = slice->next;
 
-        if (slice->block && --slice->block->slices == 0) {
-            pool_give(slice->block->pool, slice->block);
+        if (slice->block) {
+            block_release(slice->block);
         }
         pool_give(&pools->slices, slice);
         slice = next;

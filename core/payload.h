@@ -1,8 +1,8 @@
 /*
  * Bytes on their way through a card or the fabric.
  *
- * A payload is a chain of slices of pooled blocks. Cutting and joining payloads moves no bytes, so
- * data is copied twice on its way: out of one simulated memory, and into another.
+ * A payload is a chain of slices of pooled blocks. Cutting and joining payloads moves no bytes.
+ * Others may hold the same blocks, a memory among them, so unshare a payload before changing it.
  */
 #ifndef CORE_PAYLOAD_H
 #define CORE_PAYLOAD_H
@@ -10,17 +10,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/pool.h"
+#include "core/block.h"
 
 enum {
     PAYLOAD_BLOCK_BYTES = 4096
 };
 
-struct payload_block;
-
 struct slice {
     struct slice *next;
-    struct payload_block *block;
+    struct data_block *block;
     uint8_t *data;  /* NULL in a blank slice, which has a length and stands for zeros */
     uint64_t stamp; /* for whoever holds the payload; both halves of a cut slice keep it */
     uint32_t bytes;
@@ -46,10 +44,17 @@ void payload_pools_destroy(struct payload_pools *pools);
 uint8_t *payload_extend(struct payload_pools *pools, struct payload *payload, uint32_t bytes);
 void payload_extend_blank(struct payload_pools *pools, struct payload *payload, uint32_t bytes);
 
+/* Adds the first bytes of a block, and takes over the caller's hold on it. */
+void payload_extend_with(struct payload_pools *pools, struct payload *payload,
+                         struct data_block *block, uint32_t bytes);
+
 void payload_append(struct payload *payload, struct payload tail);
 
-/* Another payload of the same blocks. Neither owner may then change the bytes. */
+/* Another payload of the same blocks. */
 struct payload payload_share(struct payload_pools *pools, const struct payload *payload);
+
+/* Copies what others hold too, so that its bytes may be changed. */
+void payload_unshare(struct payload_pools *pools, struct payload *payload);
 
 /* Cuts off the first `bytes` bytes, and returns them. */
 struct payload payload_take(struct payload_pools *pools, struct payload *payload, uint64_t bytes);

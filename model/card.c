@@ -87,8 +87,8 @@ static bool connect_ports(struct ports *ports, const struct card_config *config,
     ports->memories = (struct memories){
         .pools = pools,
         .no_payload = config->no_payload,
-        .host = {.contents.pages = slot->pages, .timing = config->timing.host_memory},
-        .card = {.contents.pages = slot->pages, .timing = config->timing.card_memory},
+        .host = {.contents.pages = &pools->large_blocks, .timing = config->timing.host_memory},
+        .card = {.contents.pages = &pools->large_blocks, .timing = config->timing.card_memory},
     };
     ports->kernel = (struct kernel_port){
         .observer = slot->observer,

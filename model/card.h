@@ -37,7 +37,6 @@ struct card_config {
 /* What a card shares with the rest of its cluster. */
 struct card_slot {
     struct runtime *runtime;
-    struct pool *pages;
     struct nic *nic;
     struct card_observer *observer;
     struct card_watcher *watcher;

@@ -14,7 +14,7 @@ enum {
 };
 
 struct page {
-    uint8_t *bytes;
+    struct data_block *block; /* NULL until it is written */
     uint64_t written_lines;
 };
 
@@ -98,31 +98,68 @@ static void count_written(struct memory *memory, struct page *page, uint32_t off
     }
 }
 
+/* NULL when the simulator is out of memory. */
+static struct page *page_to_write(struct memory *memory, uint64_t address)
+{
+    struct page *page = find_page(memory, address);
+
+    page = page ? page : add_region(memory, address);
+    if (!page || *memory->pages->out_of_memory) {
+        *memory->pages->out_of_memory = true;
+        return NULL;
+    }
+    return page;
+}
+
+static void replace_block(struct page *page, struct data_block *block)
+{
+    if (page->block) {
+        block_release(page->block);
+    }
+    page->block = block;
+}
+
+/* Where these bytes of the page may be written, with no other holder seeing it. */
+static uint8_t *open_for_writing(struct memory *memory, struct page *page, uint32_t offset,
+                                 uint32_t bytes)
+{
+    if (!page->block || block_is_shared(page->block)) {
+        static const uint8_t zeros[MEMORY_PAGE_BYTES];
+        const uint8_t *const former = page->block ? page->block->data : zeros;
+        struct data_block *const own = block_take(memory->pages);
+        const uint32_t end = offset + bytes;
+
+        memcpy(own->data, former, offset);
+        memcpy(own->data + end, former + end, MEMORY_PAGE_BYTES - end);
+        replace_block(page, own);
+    }
+    return page->block->data + offset;
+}
+
 static bool write_in_page(struct memory *memory, uint64_t address, const uint8_t *data,
                           uint32_t bytes)
 {
     const uint32_t offset = address % MEMORY_PAGE_BYTES;
-    struct page *page = find_page(memory, address);
+    struct page *const page = page_to_write(memory, address);
 
-    if (!data) {
-        if (page && page->bytes) {
-            memset(page->bytes + offset, 0, bytes);
-        }
+    if (page) {
+        memcpy(open_for_writing(memory, page, offset, bytes), data, bytes);
+        count_written(memory, page, offset, bytes);
+    }
+    return page != NULL;
+}
+
+static bool clear_in_page(struct memory *memory, uint64_t address, uint32_t bytes)
+{
+    struct page *const page = find_page(memory, address);
+
+    if (!page || !page->block) {
         return true;
     }
-    page = page ? page : add_region(memory, address);
-    if (!page || *memory->pages->out_of_memory) {
-        *memory->pages->out_of_memory = true;
+    if (*memory->pages->out_of_memory) {
         return false;
     }
-    if (!page->bytes) {
-        page->bytes = pool_take(memory->pages);
-        if (bytes < MEMORY_PAGE_BYTES) {
-            memset(page->bytes, 0, MEMORY_PAGE_BYTES);
-        }
-    }
-    memcpy(page->bytes + offset, data, bytes);
-    count_written(memory, page, offset, bytes);
+    memset(open_for_writing(memory, page, address % MEMORY_PAGE_BYTES, bytes), 0, bytes);
     return true;
 }
 
@@ -135,13 +172,42 @@ bool memory_write(struct memory *memory, uint64_t address, const uint8_t *data, 
 {
     for (uint64_t done = 0; done < bytes;) {
         const uint32_t part = bytes_in_page(address + done, bytes - done);
+        const bool is_done = data ? write_in_page(memory, address + done, data + done, part)
+                                  : clear_in_page(memory, address + done, part);
 
-        if (!write_in_page(memory, address + done, data ? data + done : NULL, part)) {
+        if (!is_done) {
             return false;
         }
         done += part;
     }
     return true;
+}
+
+static bool is_whole_page(uint64_t address, uint64_t bytes)
+{
+    return address % MEMORY_PAGE_BYTES == 0 && bytes == MEMORY_PAGE_BYTES;
+}
+
+bool memory_write_slice(struct memory *memory, uint64_t address, const struct slice *slice)
+{
+    if (!slice->block || !is_whole_page(address, slice->bytes)) {
+        return memory_write(memory, address, slice->data, slice->bytes);
+    }
+    struct page *const page = page_to_write(memory, address);
+
+    if (page) {
+        replace_block(page, block_hold(slice->block));
+        count_written(memory, page, 0, MEMORY_PAGE_BYTES);
+    }
+    return page != NULL;
+}
+
+struct data_block *memory_lend_page(const struct memory *memory, uint64_t address, uint64_t bytes)
+{
+    const struct page *const page =
+        is_whole_page(address, bytes) ? find_page(memory, address) : NULL;
+
+    return page && page->written_lines == UINT64_MAX ? block_hold(page->block) : NULL;
 }
 
 bool memory_read(const struct memory *memory, uint64_t address, uint8_t *data, uint64_t bytes)
@@ -153,8 +219,8 @@ bool memory_read(const struct memory *memory, uint64_t address, uint8_t *data, u
         const uint32_t offset = (address + done) % MEMORY_PAGE_BYTES;
         const struct page *const page = find_page(memory, address + done);
 
-        if (page && page->bytes) {
-            memcpy(data + done, page->bytes + offset, part);
+        if (page && page->block) {
+            memcpy(data + done, page->block->data + offset, part);
             is_written &= unwritten_lines(page, offset, part) == 0;
         } else {
             memset(data + done, 0, part);
@@ -199,8 +265,8 @@ void memory_clear(struct memory *memory)
         struct memory_region *const region = memory->regions[slot];
 
         for (uint32_t index = 0; region && index < REGION_PAGES; index++) {
-            if (region->pages[index].bytes) {
-                pool_give(memory->pages, region->pages[index].bytes);
+            if (region->pages[index].block) {
+                block_release(region->pages[index].block);
             }
         }
         free(region);

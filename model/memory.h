@@ -2,6 +2,9 @@
  * The bytes of one memory, host or card. It is sparse: a page exists once it is written, and the
  * rest reads as zeros. An address is valid up to the highest byte that was allocated or written by
  * the host. Timing is in memory_port.h.
+ *
+ * A whole page passes between a memory and a payload without a copy. It is copied when one of
+ * those who then share it writes to it.
  */
 #ifndef MODEL_MEMORY_H
 #define MODEL_MEMORY_H
@@ -9,17 +12,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/pool.h"
+#include "core/payload.h"
 #include "core/registers.h"
 #include "model/ranges.h"
 
 enum {
-    MEMORY_PAGE_BYTES = 4096
+    MEMORY_PAGE_BYTES = PAYLOAD_BLOCK_BYTES
 };
 
 struct memory_region;
 
-/* Zero it, and set the pool: one of pages, which many memories may share. */
+/* Zero it, and set the pool: that of the payloads' large blocks. */
 struct memory {
     struct pool *pages;
     uint64_t end;
@@ -56,5 +59,9 @@ bool memory_read(const struct memory *memory, uint64_t address, uint8_t *data, u
 
 /* NULL data writes zeros. Returns false when the simulator is out of memory. */
 bool memory_write(struct memory *memory, uint64_t address, const uint8_t *data, uint64_t bytes);
+bool memory_write_slice(struct memory *memory, uint64_t address, const struct slice *slice);
+
+/* A hold on these bytes, if they are one whole page and all written. Otherwise NULL. */
+struct data_block *memory_lend_page(const struct memory *memory, uint64_t address, uint64_t bytes);
 
 #endif

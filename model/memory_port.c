@@ -43,6 +43,13 @@ enum burst_result read_port_read(struct read_port *port, struct memories *memori
         payload_extend_blank(memories->pools, burst, padded_bytes);
         return valid ? BURST_OK : BURST_BAD_ADDRESS;
     }
+    struct data_block *const page =
+        valid ? memory_lend_page(&memory->contents, from.address, bytes) : NULL;
+
+    if (page) {
+        payload_extend_with(memories->pools, burst, page, bytes);
+        return BURST_OK;
+    }
     uint8_t *const data = payload_extend(memories->pools, burst, padded_bytes);
 
     if (!valid) {
@@ -68,7 +75,7 @@ enum burst_result write_port_write(struct write_port *port, struct memories *mem
 
     write_port_book(port, memory, bytes, now);
     for (const struct slice *slice = burst->first; valid && slice; slice = slice->next) {
-        memory_write(&memory->contents, to.address, slice->data, slice->bytes);
+        memory_write_slice(&memory->contents, to.address, slice);
         if (memory->mirror) {
             memory->mirror->write(memory->mirror, to.address, slice->data, slice->bytes);
         }

@@ -111,8 +111,7 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
 {
     struct runtime *const runtime = &cluster->runtime;
 
-    if (!runtime_init(runtime) ||
-        !pool_init(&cluster->pages, MEMORY_PAGE_BYTES, &runtime->out_of_memory)) {
+    if (!runtime_init(runtime)) {
         return false;
     }
     cluster->fabric = fabric_create(runtime, &config->fabric, config->ranks);
@@ -126,7 +125,6 @@ static bool build(struct cluster *cluster, const struct cluster_config *config,
         const struct card_config card = card_config_of(config, rank);
         const struct card_slot slot = {
             .runtime = runtime,
-            .pages = &cluster->pages,
             .nic = fabric_nic(cluster->fabric, rank),
             .observer = observer,
             .watcher = monitors_watcher(cluster->monitors),
@@ -179,7 +177,6 @@ void cluster_destroy(struct cluster *cluster)
         tracker_destroy(cluster->paths);
         free(cluster->paths);
     }
-    pool_destroy(&cluster->pages);
     runtime_destroy(&cluster->runtime);
     free(cluster);
 }

@@ -31,7 +31,6 @@ struct monitors;
 struct cluster {
     struct cluster_config config;
     struct runtime runtime;
-    struct pool pages;
     struct fabric *fabric;
     struct monitors *monitors;
     struct kernels *kernels;    /* NULL if no rank has one */

@@ -133,6 +133,7 @@ static struct payload compute(const struct lane *lane, const struct lane_job *jo
     if (job->op0.stream && job->op1.stream) {
         struct payload op1 = fetch(lane, job, &job->op1, count);
 
+        payload_unshare(&lane->ports->runtime->payloads, &result);
         reduce(lane->ports->alu->reduce[job->alu_id], &result, &op1);
         payload_clear(&lane->ports->runtime->payloads, &op1);
     }

@@ -16,7 +16,7 @@ static void only_written_pages_cost_memory(void **state)
     uint8_t read[8];
 
     (void)state;
-    assert_true(pool_init(&pages, MEMORY_PAGE_BYTES, &out_of_memory));
+    assert_true(block_pool_init(&pages, MEMORY_PAGE_BYTES, &out_of_memory));
     assert_true(memory_allocate(&memory, far, 4 * GIB));
     memory_read(&memory, far + GIB, read, sizeof read);
     assert_memory_equal(read, (uint8_t[8]){0}, sizeof read);

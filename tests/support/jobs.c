@@ -41,11 +41,19 @@ struct verdict run_test_job_on(struct testbed *testbed, const struct test_job *j
              outcome.status == RUN_HANG ? outcome.hang : outcome.cause.text);
     if (outcome.status == RUN_OK) {
         assert_int_equal(runtime->payloads.slices.in_use, 0);
-        assert_int_equal(runtime->payloads.large_blocks.in_use, 0);
         assert_int_equal(runtime->payloads.small_blocks.in_use, 0);
     }
     outcome_destroy(&outcome);
     return verdict;
+}
+
+static void assert_only_memories_hold_blocks(struct cluster *cluster)
+{
+    for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
+        memory_clear(card_memory(cluster->cards[rank], false));
+        memory_clear(card_memory(cluster->cards[rank], true));
+    }
+    assert_int_equal(cluster->runtime.payloads.large_blocks.in_use, 0);
 }
 
 struct verdict run_test_job(const struct test_job *job)
@@ -55,6 +63,9 @@ struct verdict run_test_job(const struct test_job *job)
     assert_non_null(testbed);
     const struct verdict verdict = run_test_job_on(testbed, job);
 
+    if (verdict.status == RUN_OK) {
+        assert_only_memories_hold_blocks(testbed->cluster);
+    }
     testbed_destroy(testbed);
     return verdict;
 }
