@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/vectors.h"
+
 enum {
     HALF_SIGN = 0x8000,
     HALF_INFINITY = 0x7C00,
@@ -87,6 +89,15 @@ void elements_from_integers(enum cclo_type type, const uint64_t *integers, size_
     }
 }
 
+static void narrow_reals_loop(const double *reals, size_t count, float *floats)
+{
+    for (size_t index = 0; index < count; index++) {
+        floats[index] = (float)reals[index];
+    }
+}
+
+VECTORISED(narrow_reals, (const double *reals, size_t count, float *floats), (reals, count, floats))
+
 void elements_from_reals(enum cclo_type type, const double *reals, size_t count, void *elements)
 {
     if (type == CCLO_FLOAT16) {
@@ -94,9 +105,7 @@ void elements_from_reals(enum cclo_type type, const double *reals, size_t count,
             ((uint16_t *)elements)[index] = half_bits(reals[index]);
         }
     } else if (type == CCLO_FLOAT32) {
-        for (size_t index = 0; index < count; index++) {
-            ((float *)elements)[index] = (float)reals[index];
-        }
+        narrow_reals(reals, count, elements);
     } else {
         memcpy(elements, reals, count * sizeof *reals);
     }

@@ -7,7 +7,7 @@
 #include "core/array.h"
 #include "core/file.h"
 #include "core/text.h"
-#include "model/alu/alu.h"
+#include "core/vectors.h"
 #include "rtl/wave.h"
 
 enum {
@@ -274,7 +274,7 @@ struct engines *engines_open(const struct engine_choices *choices, uint32_t rank
                              struct error *error)
 {
     assert(ranks >= 1 && ranks <= MAX_RANKS);
-    if (!alu_check_choice(error)) {
+    if (!vectors_check_choice(error)) {
         return NULL;
     }
     struct engines *const engines = calloc(1, sizeof *engines + ranks * sizeof *engines->each);

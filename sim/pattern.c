@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "core/util.h"
+#include "core/vectors.h"
 #include "sim/element.h"
 
 enum {
@@ -22,41 +23,62 @@ static uint64_t ramp_at(const struct pattern *pattern, uint64_t index)
     return (uint64_t)pattern->start + index * (uint64_t)pattern->step;
 }
 
-void pattern_integers(const struct pattern *pattern, uint64_t first, uint32_t count,
-                      uint64_t *integers)
+static void make_integers_loop(struct pattern pattern, uint64_t first, size_t count,
+                               uint64_t *integers)
 {
-    const struct pattern recipe = *pattern; /* which the stores below then cannot change */
+    for (size_t index = 0; index < count; index++) {
+        const uint64_t bits = pattern.kind == PATTERN_RAMP ? ramp_at(&pattern, first + index)
+                                                           : random_at(pattern.seed, first + index);
 
-    for (uint32_t index = 0; index < count; index++) {
-        const uint64_t bits = recipe.kind == PATTERN_RAMP ? ramp_at(&recipe, first + index)
-                                                          : random_at(recipe.seed, first + index);
-
-        integers[index] = (uint64_t)type_wrap(recipe.type, bits);
+        integers[index] = (uint64_t)type_wrap(pattern.type, bits);
     }
 }
 
-static void make_fractions(struct pattern pattern, uint64_t first, uint32_t count, double *reals)
+VECTORISED(make_integers, (struct pattern pattern, uint64_t first, size_t count, uint64_t *integers),
+           (pattern, first, count, integers))
+
+void pattern_integers(const struct pattern *pattern, uint64_t first, uint32_t count,
+                      uint64_t *integers)
+{
+    make_integers(*pattern, first, count, integers);
+}
+
+static void make_fractions_loop(struct pattern pattern, uint64_t first, size_t count, double *reals)
 {
     const uint64_t one = UINT64_C(0x3FF) << 52;
     const uint64_t last_place = (uint64_t)(type_epsilon(pattern.type) * 0x1p52);
     const uint64_t sign_and_fraction = UINT64_C(1) << 63 | ((UINT64_C(1) << 52) - last_place);
 
-    for (uint32_t index = 0; index < count; index++) {
+    for (size_t index = 0; index < count; index++) {
         const uint64_t bits = one | (random_at(pattern.seed, first + index) & sign_and_fraction);
 
         memcpy(&reals[index], &bits, sizeof bits);
     }
 }
 
-static void make_small(struct pattern pattern, uint64_t first, uint32_t count, double *reals)
+VECTORISED(make_fractions, (struct pattern pattern, uint64_t first, size_t count, double *reals),
+           (pattern, first, count, reals))
+
+static void make_small_loop(struct pattern pattern, uint64_t first, size_t count, double *reals)
 {
-    static const double values[] = {-2, -1, 1, 2};
+    for (size_t index = 0; index < count; index++) {
+        const int64_t draw = (int64_t)(random_at(pattern.seed, first + index) % 4);
+
+        reals[index] = (double)(int32_t)(draw - 2 + draw / 2); /* -2, -1, 1 or 2 */
+    }
+}
+
+VECTORISED(make_small, (struct pattern pattern, uint64_t first, size_t count, double *reals),
+           (pattern, first, count, reals))
+
+static void clear_other_turns(struct pattern pattern, uint64_t first, size_t count, double *reals)
+{
     const uint64_t turns = (uint64_t)pattern.step;
 
-    for (uint32_t index = 0; index < count; index++) {
-        const bool has_turn = turns == 1 || ((uint64_t)pattern.start + first + index) % turns == 0;
-
-        reals[index] = has_turn ? values[random_at(pattern.seed, first + index) % 4] : 0;
+    for (size_t index = 0; turns > 1 && index < count; index++) {
+        if (((uint64_t)pattern.start + first + index) % turns != 0) {
+            reals[index] = 0;
+        }
     }
 }
 
@@ -66,6 +88,7 @@ void pattern_reals(const struct pattern *pattern, uint64_t first, uint32_t count
         make_fractions(*pattern, first, count, reals);
     } else if (pattern->kind == PATTERN_SMALL) {
         make_small(*pattern, first, count, reals);
+        clear_other_turns(*pattern, first, count, reals);
     } else {
         for (uint32_t index = 0; index < count; index++) {
             reals[index] =

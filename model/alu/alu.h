@@ -16,7 +16,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/error.h"
 #include "core/registers.h"
 
 #define FLOAT16_NAN UINT16_C(0x7E00)
@@ -50,13 +49,7 @@ const struct alu *alu_portable(void);
 const struct alu *alu_avx2(void);
 const struct alu *alu_avx512(void);
 
-const struct alu *alu_fastest(void);
-
-/*
- * The version that $CCLOSIM_VECTORS names, or else the fastest. Check the variable first: one that
- * is refused counts as not set.
- */
+/* That of core/vectors.h's choice. */
 const struct alu *alu_in_use(void);
-bool alu_check_choice(struct error *error);
 
 #endif

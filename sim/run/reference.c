@@ -8,6 +8,7 @@
 
 #include "core/random.h"
 #include "core/util.h"
+#include "core/vectors.h"
 #include "sim/element.h"
 
 #define HALF_LEAST   0x1p-24
@@ -235,13 +236,16 @@ static void add_integers(bool sums, struct numbers *total, const struct numbers 
     }
 }
 
-static void sum_reals(double relative, struct numbers *total, const struct numbers *term)
+static void sum_reals_loop(double relative, struct numbers *total, const struct numbers *term)
 {
-    for (uint32_t index = 0; index < total->count; index++) {
+    for (size_t index = 0; index < total->count; index++) {
         total->reals[index] += term->reals[index];
         total->bounds[index] += relative * fabs(term->reals[index]);
     }
 }
+
+VECTORISED(sum_reals, (double relative, struct numbers *total, const struct numbers *term),
+           (relative, total, term))
 
 static void max_reals(struct numbers *total, const struct numbers *term)
 {
@@ -348,14 +352,46 @@ static bool is_right_real(const struct reference *reference, double found, doubl
            is_right_beyond_numbers(reference, found, expected, bound);
 }
 
+static void count_doubts_loop(enum cclo_type type, const struct numbers *expected,
+                              const void *elements, uint64_t *doubts)
+{
+    const uint64_t *const integers = expected->integers;
+    const double *const reals = expected->reals;
+    const double *const bounds = expected->bounds;
+    uint64_t count = 0;
+
+    /* One loop for each type, since the compiler vectorises none that asks for it. */
+    for (size_t at = 0; type == CCLO_FLOAT32 && at < expected->count; at++) {
+        count += !(fabs(((const float *)elements)[at] - reals[at]) <= bounds[at]);
+    }
+    for (size_t at = 0; type == CCLO_FLOAT64 && at < expected->count; at++) {
+        count += !(fabs(((const double *)elements)[at] - reals[at]) <= bounds[at]);
+    }
+    for (size_t at = 0; type == CCLO_INT32 && at < expected->count; at++) {
+        count += ((const uint32_t *)elements)[at] != (uint32_t)integers[at];
+    }
+    for (size_t at = 0; type == CCLO_INT64 && at < expected->count; at++) {
+        count += ((const uint64_t *)elements)[at] != integers[at];
+    }
+    *doubts = type == CCLO_FLOAT16 ? expected->count : count;
+}
+
+/* Counts the elements that are not plainly right. Mostly there are none, and that is all. */
+VECTORISED(count_doubts,
+           (enum cclo_type type, const struct numbers *expected, const void *elements,
+            uint64_t *doubts),
+           (type, expected, elements, doubts))
+
 uint32_t reference_compare(const struct reference *reference, const struct numbers *expected,
                            const void *elements, uint32_t *first_wrong)
 {
     const enum cclo_type type = reference->call.type;
     const bool is_exact = is_integer(reference);
+    uint64_t doubts = 0;
     uint32_t wrong = 0;
 
-    for (uint32_t index = 0; index < expected->count; index++) {
+    count_doubts(type, expected, elements, &doubts);
+    for (uint32_t index = 0; doubts > 0 && index < expected->count; index++) {
         const bool is_right = is_exact
                                   ? element_integer(type, elements, index) ==
                                         type_wrap(type, expected->integers[index])

@@ -239,7 +239,7 @@ static void bench_arithmetic(const struct alu *alu)
         printf("  %-10sfloat32 %6.1f GB/s, float16 %6.1f GB/s%s\n", alu->name,
                BURST_BYTES / time_reduction(alu, ALU_ADD_FLOAT32) / 1e9,
                BURST_BYTES / time_reduction(alu, ALU_ADD_FLOAT16) / 1e9,
-               alu == alu_fastest() ? " (in use)" : "");
+               alu == alu_in_use() ? " (in use)" : "");
     }
 }
 

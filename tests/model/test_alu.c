@@ -4,6 +4,7 @@
 
 #include "core/random.h"
 #include "core/util.h"
+#include "core/vectors.h"
 #include "model/alu/alu.h"
 #include "model/card.h"
 #include "tests/support/test.h"
@@ -185,12 +186,12 @@ static void a_variable_chooses_what_cards_use(void **state)
     (void)state;
     for (size_t version = list_versions(versions); version-- > 0;) {
         setenv("CCLOSIM_VECTORS", versions[version]->name, 1);
-        assert_true(alu_check_choice(&error));
+        assert_true(vectors_check_choice(&error));
         assert_ptr_equal(card_default_config().alu, versions[version]);
     }
     unsetenv("CCLOSIM_VECTORS");
-    assert_true(alu_check_choice(&error));
-    assert_ptr_equal(card_default_config().alu, alu_fastest());
+    assert_true(vectors_check_choice(&error));
+    assert_ptr_equal(card_default_config().alu, versions[list_versions(versions) - 1]);
 }
 
 int main(void)
