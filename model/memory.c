@@ -183,29 +183,43 @@ bool memory_write(struct memory *memory, uint64_t address, const uint8_t *data, 
     return true;
 }
 
-static bool is_whole_page(uint64_t address, uint64_t bytes)
+/*
+ * Whether the page would equal the slice's block once the slice is written. A header moves a
+ * message's last beat into the next packet, so a page often comes in two parts.
+ */
+static bool completes_its_block(const struct memory *memory, uint64_t address,
+                                const struct slice *slice)
 {
-    return address % MEMORY_PAGE_BYTES == 0 && bytes == MEMORY_PAGE_BYTES;
+    const uint32_t offset = address % MEMORY_PAGE_BYTES;
+
+    if (!slice->block || offset + slice->bytes != MEMORY_PAGE_BYTES ||
+        slice->data - slice->block->data != offset) {
+        return false;
+    }
+    const struct page *const page = offset > 0 ? find_page(memory, address) : NULL;
+
+    return offset == 0 ||
+           (page && page->block && memcmp(page->block->data, slice->block->data, offset) == 0);
 }
 
 bool memory_write_slice(struct memory *memory, uint64_t address, const struct slice *slice)
 {
-    if (!slice->block || !is_whole_page(address, slice->bytes)) {
+    if (!completes_its_block(memory, address, slice)) {
         return memory_write(memory, address, slice->data, slice->bytes);
     }
     struct page *const page = page_to_write(memory, address);
 
     if (page) {
         replace_block(page, block_hold(slice->block));
-        count_written(memory, page, 0, MEMORY_PAGE_BYTES);
+        count_written(memory, page, address % MEMORY_PAGE_BYTES, slice->bytes);
     }
     return page != NULL;
 }
 
 struct data_block *memory_lend_page(const struct memory *memory, uint64_t address, uint64_t bytes)
 {
-    const struct page *const page =
-        is_whole_page(address, bytes) ? find_page(memory, address) : NULL;
+    const bool is_whole = address % MEMORY_PAGE_BYTES == 0 && bytes == MEMORY_PAGE_BYTES;
+    const struct page *const page = is_whole ? find_page(memory, address) : NULL;
 
     return page && page->written_lines == UINT64_MAX ? block_hold(page->block) : NULL;
 }

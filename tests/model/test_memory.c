@@ -40,6 +40,85 @@ static void only_written_pages_cost_memory(void **state)
     pool_destroy(&pages);
 }
 
+enum {
+    SHARED_PAGES = 6,
+    SHARED_BYTES = SHARED_PAGES * MEMORY_PAGE_BYTES,
+};
+
+/* A memory, and what it should hold. */
+struct sharing {
+    struct payload_pools pools;
+    struct memory memory;
+    struct random random;
+    uint8_t expected[SHARED_BYTES];
+};
+
+static uint32_t any_page(struct sharing *sharing)
+{
+    return random_below(&sharing->random, SHARED_PAGES) * MEMORY_PAGE_BYTES;
+}
+
+static void scribble(struct sharing *sharing)
+{
+    const uint32_t address = random_below(&sharing->random, SHARED_BYTES - sizeof(uint64_t));
+    const uint64_t value = random_below(&sharing->random, 2) ? random_next(&sharing->random) : 0;
+
+    memcpy(sharing->expected + address, &value, sizeof value);
+    assert_true(memory_write(&sharing->memory, address, value ? (const uint8_t *)&value : NULL,
+                             sizeof value));
+}
+
+static void deliver(struct sharing *sharing, uint32_t address, struct payload part,
+                    const uint8_t *sent)
+{
+    memcpy(sharing->expected + address, sent, part.bytes);
+    assert_true(part.bytes == 0 || memory_write_slice(&sharing->memory, address, part.first));
+    payload_clear(&sharing->pools, &part);
+}
+
+/* In one part or two, with writes to any page while it is on its way. */
+static void move_a_page(struct sharing *sharing)
+{
+    const uint32_t from = any_page(sharing);
+    const uint32_t to = any_page(sharing);
+    const uint32_t cut = random_below(&sharing->random, 2) * random_below(&sharing->random, 4096);
+    struct payload payload = {0};
+    uint8_t sent[MEMORY_PAGE_BYTES];
+
+    memcpy(sent, sharing->expected + from, sizeof sent);
+    payload_extend_with(&sharing->pools, &payload,
+                        memory_lend_page(&sharing->memory, from, sizeof sent), sizeof sent);
+    scribble(sharing);
+    deliver(sharing, to, payload_take(&sharing->pools, &payload, cut), sent);
+    scribble(sharing);
+    deliver(sharing, to + cut, payload, sent + cut);
+}
+
+static void shared_pages_act_like_copies(void **state)
+{
+    struct sharing sharing = {.memory.pages = &sharing.pools.large_blocks,
+                              .random = random_from(1)};
+    bool out_of_memory = false;
+    size_t fewest_blocks = SIZE_MAX;
+    uint8_t found[SHARED_BYTES];
+
+    (void)state;
+    assert_true(payload_pools_init(&sharing.pools, &out_of_memory));
+    assert_true(memory_write(&sharing.memory, 0, sharing.expected, 64));
+    assert_null(memory_lend_page(&sharing.memory, 0, MEMORY_PAGE_BYTES));
+    assert_true(memory_write(&sharing.memory, 0, sharing.expected, SHARED_BYTES));
+    for (uint32_t round = 0; round < 2000; round++) {
+        move_a_page(&sharing);
+        assert_true(memory_read(&sharing.memory, 0, found, sizeof found));
+        assert_memory_equal(found, sharing.expected, sizeof found);
+        fewest_blocks = min64(fewest_blocks, sharing.pools.large_blocks.in_use);
+    }
+    assert_true(fewest_blocks < SHARED_PAGES);
+    memory_clear(&sharing.memory);
+    assert_int_equal(sharing.pools.large_blocks.in_use, 0);
+    payload_pools_destroy(&sharing.pools);
+}
+
 static void ranges_cannot_wrap_or_pass_the_end(void **state)
 {
     struct memory memory = {0};
@@ -114,6 +193,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_are_known_to_the_byte),
         cmocka_unit_test(only_written_pages_cost_memory),
+        cmocka_unit_test(shared_pages_act_like_copies),
         cmocka_unit_test(ranges_cannot_wrap_or_pass_the_end),
         cmocka_unit_test(a_header_has_accls_layout),
     };
