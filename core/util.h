@@ -17,6 +17,8 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+#define NOT_INLINED __attribute__((noinline))
+
 /* Keeps a function that seldom runs out of its callers, which are then faster. */
 #define SELDOM __attribute__((cold, noinline))
 

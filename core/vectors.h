@@ -28,7 +28,8 @@ bool vectors_check_choice(struct error *error);
     {                                                                                              \
         name##_loop arguments;                                                                     \
     }                                                                                              \
-    __attribute__((flatten, target("avx512f,avx512bw,avx512dq"))) static void name##_avx512 parameters \
+    __attribute__((flatten,                                                                        \
+                   target("avx512f,avx512bw,avx512dq"))) static void name##_avx512 parameters      \
     {                                                                                              \
         name##_loop arguments;                                                                     \
     }                                                                                              \

@@ -38,7 +38,7 @@ static void put_on_link(struct port *port, struct packet *packet)
 }
 
 /* A copy follows its original, and takes the link's time as well. */
-static void run_risks(struct port *port, struct packet *packet, picoseconds duration)
+static NOT_INLINED void run_risks(struct port *port, struct packet *packet, picoseconds duration)
 {
     const uint32_t survivors = injector_strike(port, packet);
 
@@ -56,13 +56,13 @@ static void run_risks(struct port *port, struct packet *packet, picoseconds dura
     }
 }
 
-static void launch(struct port *port, struct packet *packet)
+static inline void launch(struct port *port, struct packet *packet)
 {
     const uint64_t bytes = packet->wire_bytes;
     const picoseconds duration = port_sending_time(port, bytes);
 
     FOLLOW(port->fabric, path_launch, port, packet);
-    port->free_at = fabric_now(port->fabric) + duration;
+    port->free_at = port->scheduler->now + duration;
     port->counters.packets++;
     port->counters.bytes += bytes;
     port->counters.busy += duration;
@@ -92,12 +92,13 @@ static SELDOM struct packet *make_pause_frame(struct port *port)
 
 static inline bool has_work(const struct port *port)
 {
-    return port->wants_pause != port->has_sent_pause || port->cnps.first ||
-           (port->waiting.first && !port_is_paused(port));
+    return port->backlog > 0 &&
+           (!port_is_paused(port) || port->cnps.first || port->wants_pause != port->has_sent_pause);
 }
 
 static struct packet *take_next(struct port *port)
 {
+    port->backlog--;
     if (port->wants_pause != port->has_sent_pause) {
         return make_pause_frame(port);
     }
@@ -110,7 +111,7 @@ static struct packet *take_next(struct port *port)
 
 static bool is_free(const struct port *port)
 {
-    return port->free_at <= fabric_now(port->fabric);
+    return port->free_at <= port->scheduler->now;
 }
 
 /* A packet that finds the link free costs one event, its arrival. One that must wait costs two. */
@@ -119,7 +120,7 @@ static inline void set_timer(struct port *port)
     const picoseconds due = min64(has_work(port) ? port->free_at : NEVER,
                                   port->on_link.first ? port->on_link.first->arrival : NEVER);
 
-    scheduler_set(&port->fabric->runtime->scheduler, &port->timer, due);
+    scheduler_set(port->scheduler, &port->timer, due);
 }
 
 static inline void serve(struct port *port)
@@ -132,7 +133,7 @@ static inline void serve(struct port *port)
 
 static SELDOM void obey_pause_frame(struct port *port, enum verb verb)
 {
-    const picoseconds now = fabric_now(port->fabric);
+    const picoseconds now = port->scheduler->now;
 
     if (verb == VERB_PAUSE) {
         port->paused_since = now;
@@ -171,9 +172,8 @@ static void fire(struct timer *timer)
 {
     struct port *const port = CONTAINER_OF(timer, struct port, timer);
     const struct packet *const first = port->on_link.first;
-    struct packet *const arrived = first && first->arrival == fabric_now(port->fabric)
-                                       ? packet_queue_pop(&port->on_link)
-                                       : NULL;
+    struct packet *const arrived =
+        first && first->arrival == port->scheduler->now ? packet_queue_pop(&port->on_link) : NULL;
 
     serve(port);
     if (arrived) {
@@ -185,22 +185,24 @@ bool port_start(struct port *port)
 {
     const uint64_t seed = random_at(port->fabric->config.seed, port->index);
 
+    port->scheduler = &port->fabric->runtime->scheduler;
     if (PS_PER_BYTE_AT_ONE_MEGABIT % port->megabits_per_second == 0) {
         port->byte_time = (uint32_t)(PS_PER_BYTE_AT_ONE_MEGABIT / port->megabits_per_second);
     }
     port->paused_since = NEVER;
     port->mark_chance = random_from(random_at(seed, 0));
     port->fault_chance = random_from(random_at(seed, 1));
-    return scheduler_add(&port->fabric->runtime->scheduler, &port->timer, fire);
+    return scheduler_add(port->scheduler, &port->timer, fire);
 }
 
 void port_send(struct port *port, struct packet *packet)
 {
-    if (is_free(port) && !has_work(port) && !port_is_paused(port)) {
+    if (port->backlog == 0 && is_free(port) && !port_is_paused(port)) {
         launch(port, packet);
         set_timer(port);
         return;
     }
+    port->backlog++;
     if (packet_takes_buffer(packet)) {
         port->counters.queue_bytes += packet->wire_bytes;
         packet_queue_push(&port->waiting, packet);
@@ -214,6 +216,8 @@ void port_send(struct port *port, struct packet *packet)
 
 void port_ask_for_pause(struct port *port, bool wants_pause)
 {
+    port->backlog -= port->wants_pause != port->has_sent_pause;
     port->wants_pause = wants_pause;
+    port->backlog += port->wants_pause != port->has_sent_pause;
     serve(port);
 }

@@ -15,30 +15,32 @@
 #include "net/switch.h"
 
 struct port {
-    struct fabric *fabric;
+    /* What every packet needs comes first, so that it takes few lines of the cache. */
     struct timer timer;
-    uint32_t index;
-    uint32_t megabits_per_second;
+    struct fabric *fabric;
+    struct scheduler *scheduler;
+    struct packet_queue on_link; /* in order of arrival */
+    uint32_t backlog;            /* packets that wait, CNPs, and a pause frame to be sent */
+    uint32_t byte_time;          /* in picoseconds, or 0 if that is no whole number */
+    picoseconds free_at;         /* when the packet that is leaving will have left */
+    picoseconds paused_since;    /* or NEVER */
     picoseconds delay;
     struct switch_buffer *from_switch; /* each is NULL where there is a card */
     struct switch_buffer *to_switch;
+    struct port_counters counters;
+    struct ingress ingress; /* at its far end */
 
-    uint32_t byte_time;  /* in picoseconds, or 0 if that is no whole number */
-    picoseconds free_at; /* when the packet that is leaving will have left */
+    uint32_t index;
+    uint32_t megabits_per_second;
     struct packet_queue waiting;
     struct packet_queue cnps;
-    struct packet_queue on_link; /* in order of arrival */
-    picoseconds paused_since;    /* or NEVER */
-    bool wants_pause;            /* of the opposite port */
+    bool wants_pause; /* of the opposite port */
     bool has_sent_pause;
-
-    struct ingress ingress; /* at its far end */
     struct random mark_chance;
     struct random fault_chance;
-    struct port_counters counters;
 };
 
-/* The caller fills in the first group of fields first, but for the timer. */
+/* The caller has filled in its fabric, index, rate, delay and switches. */
 bool port_start(struct port *port);
 
 static inline bool port_is_paused(const struct port *port)

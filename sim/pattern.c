@@ -34,7 +34,8 @@ static void make_integers_loop(struct pattern pattern, uint64_t first, size_t co
     }
 }
 
-VECTORISED(make_integers, (struct pattern pattern, uint64_t first, size_t count, uint64_t *integers),
+VECTORISED(make_integers,
+           (struct pattern pattern, uint64_t first, size_t count, uint64_t *integers),
            (pattern, first, count, integers))
 
 void pattern_integers(const struct pattern *pattern, uint64_t first, uint32_t count,

@@ -151,6 +151,16 @@ static bool has_data(const struct lane *lane, const struct lane_operand *operand
            stream_has_data(operand->stream, count * operand->element_bytes, &lane->unit, now);
 }
 
+/* If not, the unit is woken to look again. */
+static bool can_start(const struct lane *lane, const struct lane_job *job, cycle when)
+{
+    const uint32_t count = burst_count(job);
+
+    return has_data(lane, &job->op1, count, when) && has_data(lane, &job->op0, count, when) &&
+           stream_has_room(job->result.stream, count * job->result.element_bytes, &lane->unit,
+                           when);
+}
+
 static void step(struct unit *unit, cycle now)
 {
     struct lane *const lane = CONTAINER_OF(unit, struct lane, unit);
@@ -163,12 +173,11 @@ static void step(struct unit *unit, cycle now)
     if (!job) {
         return;
     }
-    const uint32_t count = burst_count(job);
-
-    if (!has_data(lane, &job->op1, count, now) || !has_data(lane, &job->op0, count, now) ||
-        !stream_has_room(job->result.stream, count * job->result.element_bytes, unit, now)) {
+    if (!can_start(lane, job, now)) {
         return;
     }
+    const uint32_t count = burst_count(job);
+
     lane->busy_until = now + beats_in(count * widest_element(job));
     FOLLOW(lane->ports, path_compute_burst, lane, count, lane->busy_until - now,
            pipeline_cycles(job));
@@ -180,8 +189,10 @@ static void step(struct unit *unit, cycle now)
         /* The next job may take a shorter way through, so the pipeline empties first. */
         lane->busy_until += pipeline_cycles(job);
         fifo_pop(&lane->jobs, now);
+        fifo_await(&lane->jobs, unit, lane->busy_until);
+    } else if (can_start(lane, job, lane->busy_until)) {
+        unit_wake(unit, lane->busy_until);
     }
-    fifo_await(&lane->jobs, unit, lane->busy_until);
 }
 
 bool lane_init(struct lane *lane, struct ports *ports)

@@ -18,15 +18,16 @@ struct alarm {
 struct bench {
     struct scheduler scheduler;
     struct random random;
+    picoseconds unit; /* of delays */
     struct alarm alarms[TIMERS];
     struct alarm *fired;
 };
 
 static void set_at_random(struct bench *bench, struct alarm *alarm)
 {
-    const uint32_t delay = random_below(&bench->random, 8);
+    const picoseconds delay = random_below(&bench->random, 8);
 
-    alarm->due = delay == 7 ? NEVER : bench->scheduler.now + delay;
+    alarm->due = delay == 7 ? NEVER : bench->scheduler.now + delay * bench->unit;
     scheduler_set(&bench->scheduler, &alarm->timer, alarm->due);
 }
 
@@ -56,11 +57,10 @@ static struct alarm *earliest(struct bench *bench)
     return best;
 }
 
-static void fires_by_time_and_then_by_age(void **state)
+static void assert_order(picoseconds unit)
 {
-    struct bench bench = {.random = random_from(1)};
+    struct bench bench = {.random = random_from(1), .unit = unit};
 
-    (void)state;
     for (uint32_t step = 0; step < 20000; step++) {
         if (step % 50 == 0 && bench.scheduler.count < TIMERS) {
             struct alarm *const alarm = &bench.alarms[bench.scheduler.count];
@@ -71,6 +71,7 @@ static void fires_by_time_and_then_by_age(void **state)
         set_at_random(&bench, &bench.alarms[random_below(&bench.random, bench.scheduler.count)]);
         struct alarm *const expected = earliest(&bench);
 
+        assert_int_equal(scheduler_next_time(&bench.scheduler), expected ? expected->due : NEVER);
         bench.fired = NULL;
         assert_int_equal(scheduler_step(&bench.scheduler), expected != NULL);
         assert_ptr_equal(bench.fired, expected);
@@ -79,10 +80,25 @@ static void fires_by_time_and_then_by_age(void **state)
     scheduler_destroy(&bench.scheduler);
 }
 
+static void fires_by_time_and_then_by_age(void **state)
+{
+    (void)state;
+    assert_order(1);
+}
+
+static void keeps_the_order_of_times_that_no_key_holds(void **state)
+{
+    (void)state;
+    assert_order((UINT64_C(1) << 40) - 2);
+    assert_order(300 * PS_PER_MS + 1);
+    assert_order(60000 * PS_PER_MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fires_by_time_and_then_by_age),
+        cmocka_unit_test(keeps_the_order_of_times_that_no_key_holds),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
