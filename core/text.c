@@ -52,6 +52,13 @@ struct short_text shortest_real(double value)
     return result;
 }
 
+bool path_has_ending(const char *path, const char *ending)
+{
+    const char *const dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
 bool parse_size(const char *text, uint64_t *number)
 {
     static const char units[] = "KMG";

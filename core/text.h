@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "core/time.h"
 
@@ -31,6 +32,14 @@ static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+static inline bool text_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The ending has its dot, and may be in any letter case. */
+bool path_has_ending(const char *path, const char *ending);
 
 /* Reads a whole number that may end in K, M or G, as powers of 1024. */
 bool parse_size(const char *text, uint64_t *number);

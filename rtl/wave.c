@@ -18,17 +18,10 @@ struct wave {
     ARRAY_OF(struct wave_part) parts; /* in order of rank */
 };
 
-static bool has_ending(const char *path, const char *ending)
-{
-    const char *const dot = strrchr(path, '.');
-
-    return dot && strcasecmp(dot, ending) == 0;
-}
-
 static bool check_format(const char *path, struct error *error)
 {
-    if (!has_ending(path, ".fst")) {
-        return has_ending(path, ".vcd") ||
+    if (!path_has_ending(path, ".fst")) {
+        return path_has_ending(path, ".vcd") ||
                FAIL(error, "the name of a waveform must end in .fst or .vcd: %s", path);
     }
     return fst_writer_is_built() ||
@@ -64,8 +57,8 @@ struct wave *wave_open(const char *path, struct wave_window window, struct error
         cannot_write(path, ENOMEM, error);
         return NULL;
     }
-    *wave =
-        (struct wave){.path = strdup(path), .is_fst = has_ending(path, ".fst"), .window = window};
+    *wave = (struct wave){
+        .path = strdup(path), .is_fst = path_has_ending(path, ".fst"), .window = window};
     const bool has_path = wave->path || cannot_write(path, ENOMEM, error);
 
     if (!has_path || !output_open(&wave->file, wave->path, error)) {

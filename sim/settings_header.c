@@ -72,17 +72,12 @@ char *settings_write(const struct cluster_config *config, enum recorded_hosts ho
     return text;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool read_line(const char *line, struct setting_values *values, struct error *error)
 {
     struct fabric_config *const fabric = &values->cluster.fabric;
     const char *const equals = strchr(line, '=');
 
-    if (starts_with(line, ALGORITHM_NAME_PREFIX)) {
+    if (text_starts_with(line, ALGORITHM_NAME_PREFIX)) {
         return true;
     }
     if (equals && is_packed_setting(line)) {
@@ -90,15 +85,15 @@ static bool read_line(const char *line, struct setting_values *values, struct er
         values->cluster.algorithm = algorithm_unpack(equals + 1, error);
         return values->cluster.algorithm != NULL;
     }
-    if (equals && starts_with(line, GRAPH_PREFIX)) {
+    if (equals && text_starts_with(line, GRAPH_PREFIX)) {
         free((void *)fabric->topology.graph);
         fabric->topology.graph = graph_parse(equals + 1, error);
         return fabric->topology.graph != NULL;
     }
-    if (equals && starts_with(line, FAULT_PREFIX)) {
+    if (equals && text_starts_with(line, FAULT_PREFIX)) {
         return fault_script_add(&fabric->faults, equals + 1, error);
     }
-    return starts_with(line, FIRMWARE_PREFIX) || setting_assign(line, true, values, error);
+    return text_starts_with(line, FIRMWARE_PREFIX) || setting_assign(line, true, values, error);
 }
 
 static bool read_lines(const char *text, struct setting_values *values, struct error *error)

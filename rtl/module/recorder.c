@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "core/text_stream.h"
 #include "rtl/wave.h"
 
@@ -110,11 +111,6 @@ static char *next_line(char **text)
     return line ? line + strspn(line, " ") : NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Inner modules' clocks are other names for the first, and share its code. */
 static void note_clock(struct recorder *recorder, const char *declaration)
 {
@@ -133,15 +129,15 @@ static void copy_definitions(struct recorder *recorder, char **text)
 {
     unsigned depth = 0;
 
-    for (const char *line = next_line(text); line && !starts_with(line, "$enddefinitions");
+    for (const char *line = next_line(text); line && !text_starts_with(line, "$enddefinitions");
          line = next_line(text)) {
         bool is_copied = false;
 
-        if (starts_with(line, "$scope")) {
+        if (text_starts_with(line, "$scope")) {
             is_copied = depth++ > 0;
-        } else if (starts_with(line, "$upscope")) {
+        } else if (text_starts_with(line, "$upscope")) {
             is_copied = --depth > 0;
-        } else if (starts_with(line, "$var")) {
+        } else if (text_starts_with(line, "$var")) {
             is_copied = true;
             note_clock(recorder, line);
         }

@@ -48,9 +48,6 @@ enum emu_message {
     EMU_FAILED = 'F',
 };
 
-/* Whether the process at the other end is this user's. */
-bool emu_is_trusted(int connection);
-
 enum exit_status emu_host(const struct emu_member *self, struct server_config config,
                           const struct serving_values *values, int listener, int signals);
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sys/socket.h>
 
+#include "host/link/protocol.h"
 #include "sim/cli/emu.h"
 
 enum {
@@ -53,7 +54,7 @@ bool emu_guest(const struct emu_member *self, int connection, int signals, enum 
                                {.fd = connection, .events = POLLIN}};
 
     error_set(error, "the process that hosts the cluster does not admit this one");
-    if (!emu_is_trusted(connection) || send(connection, self, sizeof *self, MSG_NOSIGNAL) < 0) {
+    if (!link_is_own_user(connection) || send(connection, self, sizeof *self, MSG_NOSIGNAL) < 0) {
         return false;
     }
     while (poll(watched, ARRAY_LENGTH(watched), -1) >= 0 || errno == EINTR) {

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "host/link/protocol.h"
 #include "sim/cli/emu.h"
 
 /* The watched descriptors: these two, and then the guests'. */
@@ -28,15 +29,6 @@ struct emu_host {
     struct pollfd watched[SERVER_MAX_WATCHED];
     struct guest guests[SERVER_MAX_WATCHED]; /* beside their descriptors */
 };
-
-bool emu_is_trusted(int connection)
-{
-    struct ucred peer;
-    socklen_t length = sizeof peer;
-
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
-           peer.uid == geteuid();
-}
 
 /* A guest that does not read loses messages, and holds nobody up. */
 static void tell(int connection, enum emu_message kind, const char *text)
@@ -184,7 +176,7 @@ static void accept_guest(struct emu_host *host)
     if (connection < 0) {
         return;
     }
-    if (host->watched_count == SERVER_MAX_WATCHED || !emu_is_trusted(connection)) {
+    if (host->watched_count == SERVER_MAX_WATCHED || !link_is_own_user(connection)) {
         close(connection);
         return;
     }

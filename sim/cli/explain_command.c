@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/explain_inputs.h"
 #include "sim/cli/explain_logs.h"
@@ -126,18 +127,11 @@ static enum exit_status explain_logs_command(int argc, char **argv)
     return status;
 }
 
-/* Then it is the reader of traces that should say what is wrong with it. */
-static bool is_named_as_trace(const char *path)
-{
-    const char *const ending = strrchr(path, '.');
-
-    return ending && strcmp(ending, ".trace") == 0;
-}
-
 enum exit_status explain_command(int argc, char **argv)
 {
     for (int index = 0; index < argc; index++) {
-        if (is_trace_file(argv[index]) || is_named_as_trace(argv[index])) {
+        /* Of a file that is only named as a trace, the reader of traces says what is wrong. */
+        if (is_trace_file(argv[index]) || path_has_ending(argv[index], ".trace")) {
             return explain_trace_command(argc, argv);
         }
     }

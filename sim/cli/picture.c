@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/output.h"
+#include "core/text.h"
 
 bool picture_has_room_beside(const char *path)
 {
@@ -17,25 +18,18 @@ bool picture_has_room_beside(const char *path)
     return strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-static bool ends_in(const char *path, const char *ending)
-{
-    const char *const dot = strrchr(path, '.');
-
-    return dot && strcasecmp(dot, ending) == 0;
-}
-
 void picture_name_files(const char *path, struct plot_files *files)
 {
     *files = (struct plot_files){.paths = {.picture = path}};
     if (!path) {
         return;
     }
-    if (ends_in(path, ".png")) {
+    if (path_has_ending(path, ".png")) {
         files->terminal = PLOT_PNG;
-    } else if (ends_in(path, ".txt") || strcmp(path, "-") == 0) {
+    } else if (path_has_ending(path, ".txt") || strcmp(path, "-") == 0) {
         files->terminal = PLOT_TEXT;
     }
-    files->has_known_ending = files->terminal != PLOT_SVG || ends_in(path, ".svg");
+    files->has_known_ending = files->terminal != PLOT_SVG || path_has_ending(path, ".svg");
     if (picture_has_room_beside(path)) {
         snprintf(files->script, sizeof files->script, "%s.gp", path);
         snprintf(files->data, sizeof files->data, "%s.dat", path);
