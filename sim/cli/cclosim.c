@@ -2,7 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/text.h"
 #include "sim/cli/cli.h"
+
+enum {
+    MOST_SLIPS = 2
+};
 
 static const struct {
     const char *name;
@@ -13,13 +18,13 @@ static const struct {
     {"exec", "start a cluster, and a copy of a program for each rank", exec_command},
     {"serve", "host a cluster for outside programs", serve_command},
     {"reprogram", "return the cards of a server to their state at power-on", reprogram_command},
-    {"show", "list the events of a trace", show_command},
+    {"show", "list the events of a trace, or the frames of a capture", show_command},
     {"state", "give a rank's communicators and rx buffers at a cycle of a trace", state_command},
-    {"diff", "compare two traces, or two runs within one", diff_command},
+    {"diff", "compare two runs, two traces, or a capture and a trace", diff_command},
     {"export", "turn a trace into a timeline, JSON lines or a picture", export_command},
     {"replay", "run a trace again, as it was or with a change", replay_command},
-    {"import", "turn ACCL's logs into a scenario", import_command},
-    {"explain", "find the cause of a wrong result, in ACCL's logs or in a trace", explain_command},
+    {"import", "turn ACCL's logs or libcclo's records into a scenario", import_command},
+    {"explain", "find the cause of a failure, in logs, records or a trace", explain_command},
     {"verify", "judge a result that came from elsewhere", verify_command},
     {"check", "prove an MSCCL algorithm right, or show why it is not", check_command},
     {"explore", "search seeds for failures, and shrink each to a small scenario", explore_command},
@@ -45,6 +50,22 @@ static void print_usage(FILE *out)
                  "exit status: 0 all is well, 1 the simulated run failed, 2 bad usage\n");
 }
 
+static void refuse_command(const char *typed)
+{
+    const char *names[ARRAY_LENGTH(commands) + 1] = {NULL};
+
+    for (size_t index = 0; index < ARRAY_LENGTH(commands); index++) {
+        names[index] = commands[index].name;
+    }
+    const char *const nearest = nearest_name(typed, names);
+
+    if (edit_distance(typed, strlen(typed), nearest) <= MOST_SLIPS) {
+        cli_say("there is no command '%s'; did you mean %s?", typed, nearest);
+    } else {
+        cli_say("there is no command '%s'; see --help", typed);
+    }
+}
+
 static enum exit_status dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -64,7 +85,7 @@ static enum exit_status dispatch(int argc, char **argv)
             return commands[index].run(argc - 2, argv + 2);
         }
     }
-    cli_say("there is no command '%s'; see --help", argv[1]);
+    refuse_command(argv[1]);
     return EXIT_USAGE;
 }
 

@@ -19,8 +19,13 @@ static bool set_number(const struct option_spec *option, const char *label, cons
                        struct error *error)
 {
     uint64_t number = 0;
+    const bool is_number = parse_size(text, &number);
 
-    if (!parse_size(text, &number) || number < option->least || number > option->most) {
+    if (is_number && number < option->least && option->most == UINT64_MAX) {
+        return FAIL(error, "%s takes a whole number from %" PRIu64 " up, not '%s'", label,
+                    option->least, text);
+    }
+    if (!is_number || number < option->least || number > option->most) {
         return FAIL(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                     label, option->least, option->most, text);
     }

@@ -25,7 +25,9 @@ static void run_names_a_bad_option(void **state)
 {
     static const struct misuse misuses[] = {
         {"", "usage: cclosim COMMAND"},
-        {"walk", "there is no command 'walk'"},
+        {"walk", "there is no command 'walk'; see --help"},
+        {"explian", "there is no command 'explian'; did you mean explain?"},
+        {"advise nop --spare-memory 1", "--spare-memory takes a whole number from 393216 up,"},
         {"run", "OP is missing: nop, copy"},
         {"run allsum", "not 'allsum'"},
         {"run bcast reduce", "'reduce' is not expected"},
