@@ -187,6 +187,31 @@ static void bad_mixes_are_refused_with_their_cause(void **state)
     }
 }
 
+static int64_t advised_time(const char *mix, const char *option)
+{
+    struct error arguments;
+
+    error_set(&arguments, "%s %s", mix, option);
+    yajl_val report = tree_parse(output_of("advise --json", arguments.text, 0));
+    const int64_t time = tree_number(object_in(report, "advised"), "time_ns");
+
+    yajl_tree_free(report);
+    return time;
+}
+
+static void options_narrow_and_widen_the_search(void **state)
+{
+    static const char *const flat = "--ranks 3 reduce:64K --rx-memory 4K";
+    static const char *const many = "--ranks 4 gather:4K:x50 bcast:1K:x50 --rx-memory 64K";
+
+    (void)state;
+    assert_contains(output_of("advise --json", flat, 0), "\"has_flat_sums\":true");
+    assert_contains(output_of("advise --json --avoid-flat-sums", flat, 0),
+                    "\"has_flat_sums\":false");
+    assert_true(advised_time(many, "--host-barriers") < advised_time(many, ""));
+    assert_contains(output_of("advise --spare-memory 384K", flat, 0), "--spare-bytes 128K");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +223,7 @@ int main(void)
         PROCESS_TEST(advice_for_the_stock_driver_holds_with_its_faults),
         PROCESS_TEST(a_mix_that_cannot_end_gets_no_advice),
         PROCESS_TEST(bad_mixes_are_refused_with_their_cause),
+        PROCESS_TEST(options_narrow_and_widen_the_search),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
