@@ -26,7 +26,7 @@ PRINTS_OR_EXITS = re.compile(
 MAY_PRINT_OR_EXIT = {
     "rtl/module/guard.c",  # cannot survive a crash in another thread of users' native code
     "sim/firmware/imports.c",  # passes on what users' firmware prints
-    "core/file.c",  # an output may be named "-"
+    "core/output.c",  # an output may be named "-"
 }
 MAY_HAVE_GLOBALS = {
     "rtl/module/guard.c",  # signal handlers
