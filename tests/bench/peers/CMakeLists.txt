@@ -1,6 +1,8 @@
 # Only scripts/bench builds these.
 add_executable(cclosim_peer_calls EXCLUDE_FROM_ALL calls.c)
 target_link_libraries(cclosim_peer_calls PRIVATE sim)
+add_executable(cclosim_mock_emu EXCLUDE_FROM_ALL mock_emu.c)
+target_link_libraries(cclosim_mock_emu PRIVATE PkgConfig::ZMQ)
 
 if(MPI_C_FOUND)
   # scripts/bench builds it with SimGrid's compiler; this target is for the linter.

@@ -9,6 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 ROUNDS = 5
+# On this machine alone, whatever its cores and its user.
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
+          "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
 
 
 @dataclass
