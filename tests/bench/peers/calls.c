@@ -3,8 +3,8 @@
  *        cclosim_peer_calls payload|no-payload RANKS COUNT DESTINATION...
  *
  * Our side of a comparison, without set-up and check: a ring allreduce on a star, or a flow from
- * each rank on a fat tree. It makes the calls twice, and prints the CPU seconds and data packets of
- * the second time, and how many elements are then right.
+ * each rank on a fat tree. It makes the calls twice, and prints what the second time took, and how
+ * many elements are then right.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -101,26 +101,36 @@ static void close_card(struct host *host, void *argument)
     cclo_close(work->members[host->device.rank].cclo);
 }
 
-static void time_calls(struct testbed *testbed, struct work *work, bool has_payload)
+static void time_calls(struct testbed *testbed, struct work *work)
+{
+    const struct cluster *const cluster = testbed->cluster;
+    const uint64_t packets = fabric_counts(cluster->fabric).data;
+    const struct scheduler before = cluster->runtime.scheduler;
+    const clock_t start = clock();
+
+    testbed_run(testbed, make_calls, work);
+    printf("\"seconds\": %f, \"packets\": %" PRIu64 ", \"events\": %" PRIu64
+           ", \"picoseconds\": %" PRIu64,
+           (double)(clock() - start) / CLOCKS_PER_SEC,
+           fabric_counts(cluster->fabric).data - packets,
+           cluster->runtime.scheduler.events - before.events,
+           cluster->runtime.scheduler.now - before.now);
+}
+
+static void run_and_report(struct testbed *testbed, struct work *work, bool has_payload)
 {
     testbed_run(testbed, open_card, work);
     if (has_payload) {
         testbed_run(testbed, fill_input, work);
     }
     testbed_run(testbed, make_calls, work);
-    const uint64_t earlier = fabric_counts(testbed->cluster->fabric).data;
-    const clock_t start = clock();
-
-    testbed_run(testbed, make_calls, work);
-    const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-    const uint64_t packets = fabric_counts(testbed->cluster->fabric).data - earlier;
-
+    printf("{");
+    time_calls(testbed, work);
     if (has_payload) {
         testbed_run(testbed, count_right, work);
     }
+    printf(", \"right\": %" PRIu64 "}\n", work->right);
     testbed_run(testbed, close_card, work);
-    printf("{\"seconds\": %f, \"packets\": %" PRIu64 ", \"right\": %" PRIu64 "}\n", seconds,
-           packets, work->right);
 }
 
 static uint32_t number(const char *text, uint32_t least, uint32_t most)
@@ -156,6 +166,7 @@ int main(int argc, char **argv)
                         .settings = {.rx_buffer_bytes = MIB}};
     struct cluster_config config = cluster_default_config(work.ranks);
 
+    cluster_fit_world(&config);
     work.members = calloc(work.ranks, sizeof *work.members);
     work.values = calloc(work.count, sizeof *work.values);
     if (!work.members || !work.values) {
@@ -174,7 +185,7 @@ int main(int argc, char **argv)
     if (!testbed) {
         give_up("out of memory");
     }
-    time_calls(testbed, &work, !config.card.no_payload);
+    run_and_report(testbed, &work, !config.card.no_payload);
     testbed_destroy(testbed);
     free(work.members);
     free(work.values);
