@@ -17,8 +17,8 @@ PACKETS = ("data", "ack", "dropped", "resent", "paused", "marked", "cnp")
 # What each path needs, by Linux's names, and what glibc's own routines must then do without.
 PATHS = {
     "portable": (set(), "-AVX,-AVX2,-FMA,-AVX512F,-AVX512VL"),
-    "avx2": ({"avx2", "f16c"}, "-AVX512F,-AVX512VL"),
-    "avx512": ({"avx512f", "avx512bw"}, ""),
+    "avx2": ({"avx2"}, "-AVX512F,-AVX512VL"),
+    "avx512": ({"avx512f", "avx512bw", "avx512dq"}, ""),
 }
 
 
