@@ -247,6 +247,17 @@ static void sum_reals_loop(double relative, struct numbers *total, const struct 
 VECTORISED(sum_reals, (double relative, struct numbers *total, const struct numbers *term),
            (relative, total, term))
 
+/* Only finite terms widen the bound, so that it still tells whether they can overflow. */
+static void sum_any_reals(double relative, struct numbers *total, const struct numbers *term)
+{
+    for (size_t index = 0; index < total->count; index++) {
+        const double value = term->reals[index];
+
+        total->reals[index] += value;
+        total->bounds[index] += isfinite(value) ? relative * fabs(value) : 0;
+    }
+}
+
 static void max_reals(struct numbers *total, const struct numbers *term)
 {
     for (uint32_t index = 0; index < total->count; index++) {
@@ -257,13 +268,13 @@ static void max_reals(struct numbers *total, const struct numbers *term)
     }
 }
 
-/* Compression may flush each term to zero, and a sum with an infinity or a NaN is exact. */
+/* Compression may flush each term to zero. */
 static void bound_any_values(const struct reference *reference, struct numbers *sums)
 {
     const double flushed = compresses(reference) ? count_terms(reference) * HALF_LEAST : 0;
 
     for (uint32_t index = 0; index < sums->count; index++) {
-        sums->bounds[index] = isfinite(sums->reals[index]) ? sums->bounds[index] + flushed : 0;
+        sums->bounds[index] += flushed;
     }
 }
 
@@ -289,8 +300,10 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
         make_input(reference, input, block * call->count + first, expected->count, &term, 0);
         if (is_integer(reference)) {
             add_integers(sums, expected, &term);
-        } else if (sums) {
+        } else if (sums && is_random) {
             sum_reals(relative, expected, &term);
+        } else if (sums) {
+            sum_any_reals(relative, expected, &term);
         } else {
             max_reals(expected, &term);
         }
@@ -339,10 +352,12 @@ static bool is_right_beyond_numbers(const struct reference *reference, double fo
     const double relative = relative_bound(reference);
     const bool may_overflow = bound / relative * (1 + relative) > largest[wire_type(reference)];
 
-    if (isfinite(found)) {
+    if (isfinite(found) || bound == INFINITY) {
         return bound == INFINITY;
     }
-    return found == expected || (isnan(found) && isnan(expected)) || may_overflow;
+    /* An overflow can cancel an infinite term, but not turn its sign. */
+    return found == expected || (isnan(found) && isnan(expected)) ||
+           (may_overflow && (isfinite(expected) || isnan(found)));
 }
 
 static bool is_right_real(const struct reference *reference, double found, double expected,
@@ -417,6 +432,6 @@ void reference_describe(const struct reference *reference, const struct numbers 
     } else {
         snprintf(text, text_bytes, "is %.17g, and should be %.17g within %g",
                  element_real(type, elements, position), expected->reals[position],
-                 expected->bounds[position]);
+                 isfinite(expected->reals[position]) ? expected->bounds[position] : 0);
     }
 }

@@ -131,13 +131,14 @@ static void the_references_float16_agrees_with_the_cards(void **state)
     }
 }
 
-static uint32_t count_wrong_sums(float a, float b, float sum)
+static uint32_t count_wrong_on_wire(bool compress, float a, float b, float sum)
 {
     const void *const given[] = {&a, &b};
     const struct reference reference = {
         .call = {.operation = OP_ALLREDUCE,
                  .count = 1,
                  .type = CCLO_FLOAT32,
+                 .compress = compress,
                  .input = {.kind = INPUT_GIVEN, .given = given}},
         .ranks = 2,
     };
@@ -146,6 +147,11 @@ static uint32_t count_wrong_sums(float a, float b, float sum)
 
     reference_result(&reference, 0, 0, 1, &expected);
     return reference_compare(&reference, &expected, &sum, &first_wrong);
+}
+
+static uint32_t count_wrong_sums(float a, float b, float sum)
+{
+    return count_wrong_on_wire(false, a, b, sum);
 }
 
 static void given_inputs_may_hold_anything(void **state)
@@ -160,6 +166,10 @@ static void given_inputs_may_hold_anything(void **state)
     assert_int_equal(count_wrong_sums(1, INFINITY, 1), 1);
     assert_int_equal(count_wrong_sums(1, NAN, NAN), 0);
     assert_int_equal(count_wrong_sums(1, NAN, 1), 1);
+    assert_int_equal(count_wrong_sums(65520, -INFINITY, NAN), 1);
+    assert_int_equal(count_wrong_on_wire(true, 65520, -INFINITY, NAN), 0);
+    assert_int_equal(count_wrong_on_wire(true, 65520, -INFINITY, INFINITY), 1);
+    assert_int_equal(count_wrong_on_wire(true, 1, -INFINITY, NAN), 1);
 }
 
 static void the_heap_reuses_gaps_and_never_overlaps(void **state)
