@@ -167,6 +167,20 @@ static void mistakes_are_named_with_their_lines(void **state)
     assert_contains(error.text, "give records or logs, not both");
 }
 
+static void a_line_has_a_limit(void **state)
+{
+    const char *const whole = scratch_read(STORED, NULL);
+    char *text = NULL;
+
+    (void)state;
+    assert_true(asprintf(&text, "{%*s%s", (int)(4 * MIB), "", whole + 1) > 0);
+    assert_false(read_texts(text, NULL));
+    assert_contains(error.text, "a:1: the line is longer than 4 MiB");
+    memmove(text + 1, text + 1 + KIB, strlen(text + KIB));
+    assert_true(read_texts(text, NULL));
+    free(text);
+}
+
 static void files_are_read_as_people_and_killed_programs_leave_them(void **state)
 {
     const char *const whole = scratch_read(STORED, NULL);
@@ -230,6 +244,7 @@ int main(void)
         PROCESS_TEST(streams_leave_only_outcomes_to_compare),
         PROCESS_TEST(absurd_sizes_are_refused),
         cmocka_unit_test(mistakes_are_named_with_their_lines),
+        cmocka_unit_test(a_line_has_a_limit),
         cmocka_unit_test(files_are_read_as_people_and_killed_programs_leave_them),
         cmocka_unit_test(a_rank_may_be_missing_from_a_run),
     };

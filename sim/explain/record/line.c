@@ -7,6 +7,10 @@
 #include "sim/explain/record/tree.h"
 #include "traces/log/notes.h"
 
+enum {
+    MOST_LINE_MIB = 4 /* libcclo writes at most 0.2, and a line's tree is many times its size */
+};
+
 void line_describe(const struct record_line *line, const char *format, ...)
 {
     struct error what;
@@ -25,6 +29,9 @@ bool line_parse(struct record_line *line, const char *text)
 {
     struct error cause;
 
+    if (strlen(text) > MOST_LINE_MIB * MIB) {
+        return FAIL_LINE(line, "the line is longer than %d MiB", MOST_LINE_MIB);
+    }
     if (!tree_parse(text, &line->object, &cause)) {
         return FAIL_LINE(line, "%s", cause.text);
     }
