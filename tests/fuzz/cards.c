@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/hang.h"
+#include "sim/recording.h"
 
 enum {
     MOST_EVENTS = 6000, /* one call can rightly move 4 GiB */
@@ -54,8 +55,10 @@ uint32_t choose_rank(struct cards *cards)
 uint32_t choose_count(struct cards *cards)
 {
     static const uint32_t counts[] = {16, 1, 100, 256, 257, 1000, 1100, 3000};
+    const uint32_t count = choose_word(cards, counts[choose_below(cards, ARRAY_LENGTH(counts))]);
 
-    return choose_word(cards, counts[choose_below(cards, ARRAY_LENGTH(counts))]);
+    cards->largest_count = max32(cards->largest_count, count);
+    return count;
 }
 
 uint32_t choose_arith(struct cards *cards)
@@ -169,6 +172,12 @@ void cards_open(struct cards *cards, const struct cluster_config *config)
     cards->observer = (struct card_observer){.found = check_finding, .call_ended = check_ending};
     cards->cluster = cluster_create(config, &cards->observer);
     assert(cards->cluster && !cards->cluster->runtime.is_halted);
+    if (cards->trace_path) {
+        struct error error;
+
+        cards->trace = recording_start(cards->cluster, cards->trace_path, HOSTS_SOCKET, &error);
+        assert(cards->trace);
+    }
     for (uint32_t rank = 0; rank < config->ranks; rank++) {
         access_begin_program(cards->cluster, rank, 1);
         set_up(cards->cluster, rank);
@@ -217,8 +226,13 @@ static void settle(struct cards *cards)
 
 void cards_close(struct cards *cards)
 {
+    struct error error;
+
     settle(cards);
     access_give_verdict(cards->cluster, TRACE_STATUS_OK);
+    const bool is_written = !cards->trace || trace_writer_close(cards->trace, &error);
+
+    assert(is_written);
     cluster_destroy(cards->cluster);
 }
 

@@ -7,6 +7,7 @@
 
 #include "sim/access.h"
 #include "traces/varint.h"
+#include "traces/writer.h"
 
 /* In exchange memory. */
 enum {
@@ -20,8 +21,11 @@ struct cards {
     struct cursor input;
     struct cluster *cluster;
     struct card_observer observer;
+    const char *trace_path; /* where to record them, or NULL */
+    struct trace_writer *trace;
     uint64_t findings;
     uint64_t events_left;
+    uint32_t largest_count; /* that was chosen */
 };
 
 /* Once the input has ended, these give 0 and the usual. */

@@ -1,6 +1,13 @@
 /* Any sequence of hosts' requests, to cards with the built-in firmware. */
+#include "sim/replay/replay.h"
 #include "tests/fuzz/cards.h"
+#include "tests/fuzz/command.h"
 #include "tests/fuzz/fuzz.h"
+
+enum {
+    MOST_JUDGED_COUNT = 4096,
+    ONE_RECORDED_IN = 8,
+};
 
 static struct call_words choose_call(struct cards *cards)
 {
@@ -52,11 +59,37 @@ static void configure(struct cards *cards, enum config_function function, uint32
     cards_run(cards, UINT64_MAX);
 }
 
+static void check_replay(const char *path)
+{
+    struct error error;
+    struct replay_plan plan;
+    struct replay_outcome outcome = {0};
+    struct trace_reader *const reader = trace_reader_open(path, &error);
+    const bool is_replayed =
+        reader && replay_plan(&plan, reader, path, &error) && replay(&plan, &outcome, &error);
+
+    assert(is_replayed && !outcome.difference.what);
+    replay_outcome_destroy(&outcome);
+    replay_plan_destroy(&plan);
+    trace_reader_close(reader);
+}
+
+/* A mutated trace soon stops replaying. These are true to their nonsense, and so get further. */
+static void use_trace(const struct cards *cards)
+{
+    check_replay(cards->trace_path);
+    if (cards->largest_count <= MOST_JUDGED_COUNT) {
+        fuzz_command(explain_command, "%s", cards->trace_path);
+        fuzz_command(replay_command, "%s --enact none --until 30000", cards->trace_path);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     struct cards cards;
     const struct cluster_config config = cards_begin(&cards, bytes, length);
 
+    cards.trace_path = length % ONE_RECORDED_IN == 0 ? fuzz_file(bytes, 0) : NULL;
     cards_open(&cards, &config);
     configure(&cards, CONFIG_EAGER_LIMIT, choose_word(&cards, KIB));
     configure(&cards, CONFIG_RENDEZVOUS_LIMIT, choose_word(&cards, 16 * KIB));
@@ -64,5 +97,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         (choose_below(&cards, 3) == 0 ? make_calls : cards_make_request)(&cards);
     }
     cards_close(&cards);
+    if (cards.trace_path) {
+        use_trace(&cards);
+    }
     return 0;
 }
