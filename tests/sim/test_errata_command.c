@@ -2,22 +2,15 @@
 #include <string.h>
 
 #include "model/errata/errata.h"
-#include "tests/support/process.h"
 #include "tests/support/socket_json.h"
-
-static struct process *run_errata(const char *arguments, int status)
-{
-    struct process *const process = process_start(CCLOSIM_PROGRAM, "errata %s", arguments);
-
-    process_expect_exit(process, status);
-    return process;
-}
+#include "tests/support/traced.h"
 
 static void the_command_lists_them(void **state)
 {
-    const char *const all = process_stdout(run_errata("", 0));
-    const char *const of_main = process_stdout(run_errata("--revision main", 0));
-    const char *const one = process_stdout(run_errata("--revision main return-code-ignored", 0));
+    const char *const all = process_stdout(cclosim_expecting(0, "errata"));
+    const char *const of_main = process_stdout(cclosim_expecting(0, "errata --revision main"));
+    const char *const one =
+        process_stdout(cclosim_expecting(0, "errata --revision main return-code-ignored"));
 
     (void)state;
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
@@ -28,14 +21,16 @@ static void the_command_lists_them(void **state)
     assert_contains(one, "return-code-ignored (in main and a0ba7ea; can be enacted)\n");
     assert_contains(one, errata[RETURN_CODE_IGNORED].way_round);
     assert_lacks(one, "spare-overrun");
-    assert_contains(process_stderr(run_errata("spare-overun", 2)), "nearest is spare-overrun");
-    assert_contains(process_stderr(run_errata("pending-queue-extra-words --revision main", 2)),
-                    "is not in main");
+    assert_contains(process_stderr(cclosim_expecting(2, "errata spare-overun")),
+                    "nearest is spare-overrun");
+    assert_contains(
+        process_stderr(cclosim_expecting(2, "errata pending-queue-extra-words --revision main")),
+        "is not in main");
 }
 
 static void the_command_gives_every_detail_as_json(void **state)
 {
-    yajl_val tree = tree_parse(process_stdout(run_errata("--json", 0)));
+    yajl_val tree = tree_parse(process_stdout(cclosim_expecting(0, "errata --json")));
     yajl_val list = tree_member(tree, "errata", yajl_t_array);
 
     (void)state;
