@@ -1,6 +1,7 @@
 /* MSCCL algorithms on the cards. */
 
 #include "sim/settings.h"
+#include "tests/support/accl_log.h"
 #include "tests/support/algorithm_jobs.h"
 #include "tests/support/algorithms.h"
 #include "tests/support/test.h"
@@ -101,6 +102,23 @@ static void blocks_do_not_hold_each_other_up(void **state)
                      RUN_OK);
 }
 
+/* Each block awaits the next, so all but one sleep. The counts lie round a word of their bits. */
+static void a_long_chain_of_blocks_is_woken_in_turn(void **state)
+{
+    static const uint32_t block_counts[] = {63, 64, 65, 128, 200};
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(block_counts); index++) {
+        const char *sketch = "1 <0: r i0 *2; 0 >1: s i0 *2 ^1.0;";
+
+        for (uint32_t block = 2; block < block_counts[index]; block++) {
+            sketch = text_of("%s 0: cpy i0 s0 ^%u.0 !;", sketch, block);
+        }
+        assert_int_equal(run_sketch(OP_BCAST, text_of("%s 0: cpy i0 s0 !;", sketch), 16).status,
+                         RUN_OK);
+    }
+}
+
 /* The call has one buffer, and the root's output is used for other things before it is filled. */
 static void a_bcast_out_of_place_keeps_its_buffers_apart(void **state)
 {
@@ -162,6 +180,7 @@ int main(void)
         cmocka_unit_test(they_mix_with_built_in_calls),
         cmocka_unit_test(without_payload_the_timing_is_the_same),
         cmocka_unit_test(blocks_do_not_hold_each_other_up),
+        cmocka_unit_test(a_long_chain_of_blocks_is_woken_in_turn),
         cmocka_unit_test(a_bcast_out_of_place_keeps_its_buffers_apart),
         cmocka_unit_test(a_hang_names_the_blocks_that_wait),
         cmocka_unit_test(a_message_that_no_step_receives_is_left_over),

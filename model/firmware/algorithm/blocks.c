@@ -53,6 +53,7 @@ static void end_step(struct execution *execution, uint32_t block)
 
     if (step->publishes && step->action != ACTION_NOP) {
         state->published = (int32_t)state->position;
+        sleep_end(execution, &state->sleepers);
     }
     state->phase = PHASE_WAITING;
     state->position++;
@@ -110,20 +111,52 @@ static void advance(struct execution *execution, uint32_t block)
     }
 }
 
-static bool find_next_block(const struct execution *execution, uint32_t *block)
+static void wait_out(const struct execution *execution, uint32_t block, enum obstacle obstacle)
 {
-    for (uint32_t turn = 0; turn < execution->gpu->block_count; turn++) {
-        *block = (execution->next_block + turn) % execution->gpu->block_count;
+    const struct block_mapping *const ends = &execution->gpu_mapping->blocks[block];
+
+    switch (obstacle) {
+    case HAS_FINISHED:
+        sleep_begin(execution, block, NULL);
+        break;
+    case LACKS_DEPENDENCY:
+        sleep_begin(execution, block,
+                    &execution->blocks[current_step(execution, block)->awaited_block].sleepers);
+        break;
+    case LACKS_MESSAGE:
+        sleep_begin(execution, block, &execution->inflows[ends->inbound->inbound].sleepers);
+        break;
+    case LACKS_OFFER:
+        sleep_begin(execution, block, &execution->grants[ends->outbound->pair->outbound].sleepers);
+        break;
+    case IS_DAWDLING:
+        unit_wake(&execution->call->processor->unit, execution->blocks[block].dawdles_until);
+        break;
+    case IS_MOVING:
+    case NO_OBSTACLE:
+        break;
+    }
+}
+
+static bool find_block_among(const struct execution *execution, uint32_t first, uint32_t end,
+                             uint32_t *block)
+{
+    for (*block = sleep_next_awake(execution, first); *block < end;
+         *block = sleep_next_awake(execution, *block + 1)) {
         const enum obstacle obstacle = obstacle_of(execution, *block);
 
         if (obstacle == NO_OBSTACLE) {
             return true;
         }
-        if (obstacle == IS_DAWDLING) {
-            unit_wake(&execution->call->processor->unit, execution->blocks[*block].dawdles_until);
-        }
+        wait_out(execution, *block, obstacle);
     }
     return false;
+}
+
+static bool find_next_block(const struct execution *execution, uint32_t *block)
+{
+    return find_block_among(execution, execution->next_block, execution->gpu->block_count, block) ||
+           find_block_among(execution, 0, execution->next_block, block);
 }
 
 bool blocks_can_go_on(const struct execution *execution)

@@ -9,6 +9,7 @@
 void execution_release(struct execution *execution)
 {
     free(execution->blocks);
+    free(execution->asleep);
     free(execution->inflows);
     free(execution->sent_chunks);
     free(execution->grants);
@@ -25,12 +26,14 @@ static bool begin_slice(struct execution *execution, uint32_t start, uint32_t co
     execution->slice_start = start;
     execution->slice_count = count;
     execution->blocks = calloc(execution->gpu->block_count + 1, sizeof *execution->blocks);
+    execution->asleep =
+        calloc(execution->gpu->block_count / BLOCKS_PER_WORD + 1, sizeof *execution->asleep);
     execution->inflows = calloc(gpu->inbound_count + 1, sizeof *execution->inflows);
     execution->sent_chunks = calloc(gpu->outbound_count + 1, sizeof *execution->sent_chunks);
     execution->grants = calloc(gpu->outbound_pair_count + 1, sizeof *execution->grants);
     execution->is_input_written = calloc(input_chunks + 1, sizeof *execution->is_input_written);
-    return execution->blocks && execution->inflows && execution->sent_chunks && execution->grants &&
-           execution->is_input_written;
+    return execution->blocks && execution->asleep && execution->inflows && execution->sent_chunks &&
+           execution->grants && execution->is_input_written;
 }
 
 /* Every rank comes to the same. Returns 0, having failed the call, if not one element fits. */

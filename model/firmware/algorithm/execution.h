@@ -25,10 +25,21 @@ enum phase {
     PHASE_SENT,
 };
 
+enum {
+    BLOCKS_PER_WORD = 64
+};
+
+/* The blocks that await one thing. A zeroed list is empty. */
+struct sleepers {
+    uint32_t first; /* its id, plus 1 */
+};
+
 struct block_state {
     uint32_t position;
     int32_t published;
     enum phase phase;
+    struct sleepers sleepers;       /* that await its publishing */
+    struct sleepers later_sleepers; /* in the list that it is in */
     cycle dawdles_until;
     uint64_t issued;     /* elements that this phase has moves for */
     uint64_t last_move;  /* of the block, among all of the processor's */
@@ -39,11 +50,13 @@ struct block_state {
 struct inflow {
     uint64_t arrived_elements;
     uint64_t taken_chunks;
+    struct sleepers sleepers;
 };
 
 /* What a receiver has offered for this slice. */
 struct grant {
     uint32_t regions;
+    struct sleepers sleepers;
     struct endpoint starts[REGION_COUNT];
 };
 
@@ -62,6 +75,7 @@ struct execution {
     uint32_t unfinished_blocks;
     uint32_t next_block;
     struct block_state *blocks;
+    uint64_t *asleep;       /* a bit for each block */
     struct inflow *inflows; /* by inbound connection */
     uint64_t *sent_chunks;  /* by outbound connection */
     struct grant *grants;   /* by outbound pair */
@@ -122,6 +136,15 @@ bool peers_take_news(struct execution *execution); /* false if there is none */
 bool peers_have_delivered(const struct execution *execution, uint32_t block);
 bool peers_have_offered(const struct execution *execution, uint32_t block);
 void peers_claim_slots(struct execution *execution, uint32_t block);
+
+/* sleep.c */
+
+/* Without a list, it is never woken. */
+void sleep_begin(const struct execution *execution, uint32_t block, struct sleepers *list);
+void sleep_end(const struct execution *execution, struct sleepers *list);
+
+/* The first from `block` on, or the number of blocks. */
+uint32_t sleep_next_awake(const struct execution *execution, uint32_t block);
 
 /* blocks.c: whose turn it is. */
 

@@ -119,6 +119,16 @@ static void note_offer(struct execution *execution, const struct header *offer)
 
     grant->starts[region] = offered_memory(execution->call, *offer);
     grant->regions |= 1U << region;
+    sleep_end(execution, &grant->sleepers);
+}
+
+static void note_arrival(struct execution *execution, const struct header *done)
+{
+    struct inflow *const inflow =
+        &execution->inflows[connection_awaiting(execution, done)->inbound];
+
+    inflow->arrived_elements += done->count / execution->call->wire_bytes;
+    sleep_end(execution, &inflow->sleepers);
 }
 
 bool peers_take_news(struct execution *execution)
@@ -133,8 +143,7 @@ bool peers_take_news(struct execution *execution)
     if (header->type == MESSAGE_ADDRESS) {
         note_offer(execution, header);
     } else {
-        execution->inflows[connection_awaiting(execution, header)->inbound].arrived_elements +=
-            header->count / execution->call->wire_bytes;
+        note_arrival(execution, header);
     }
     rendezvous_take(execution->call, news);
     return true;
