@@ -4,18 +4,7 @@
 
 #include "core/array.h"
 #include "core/util.h"
-
-/* A block that sends into a connection, or receives from it. */
-struct end {
-    struct connection key;
-    bool sends;
-    uint32_t block;
-    uint64_t chunks;
-};
-
-struct ends {
-    ARRAY_OF(struct end) each;
-};
+#include "model/algorithm/connections.h"
 
 static int compare_pairs(const void *left, const void *right)
 {
@@ -31,7 +20,6 @@ static struct pair pair_of(const struct connection *connection)
     return (struct pair){.receiver = connection->receiver, .sender = connection->sender};
 }
 
-/* It compares ends too, which start with a connection. */
 static int compare_connections(const void *left, const void *right)
 {
     const struct connection *const a = left;
@@ -114,33 +102,19 @@ static void count_writer(struct mapping *mapping, uint32_t id, const struct bloc
     }
 }
 
-static bool survey_block(struct mapping *mapping, uint32_t id, uint32_t index, struct ends *ends)
+static bool survey_block(struct mapping *mapping, uint32_t id, uint32_t index)
 {
     const struct thread_block *const block = &mapping->algorithm->gpus[id].blocks[index];
-    struct end sending = {
-        .key = {.receiver = (uint32_t)block->send_peer, .sender = id, .channel = block->channel},
-        .sends = true,
-        .block = index,
-    };
-    struct end receiving = {
-        .key = {.receiver = id, .sender = (uint32_t)block->receive_peer, .channel = block->channel},
-        .block = index,
-    };
     struct step_mapping *const steps = calloc(block->step_count + 1, sizeof *steps);
 
     mapping->gpus[id].blocks[index].steps = steps;
     for (uint32_t position = 0; position < block->step_count; position++) {
-        const struct block_step *const step = &block->steps[position];
-
-        sending.chunks += action_traits[step->action].sends ? step->count : 0;
-        receiving.chunks += action_traits[step->action].receives ? step->count : 0;
-        count_writer(mapping, id, step);
+        count_writer(mapping, id, &block->steps[position]);
     }
-    return steps && (sending.chunks == 0 || ARRAY_ADD(&ends->each, sending)) &&
-           (receiving.chunks == 0 || ARRAY_ADD(&ends->each, receiving));
+    return steps != NULL;
 }
 
-static bool survey_gpu(struct mapping *mapping, uint32_t id, struct ends *ends)
+static bool survey_gpu(struct mapping *mapping, uint32_t id)
 {
     const struct algorithm *const algorithm = mapping->algorithm;
     const uint32_t block_count = algorithm->gpus[id].block_count;
@@ -153,7 +127,7 @@ static bool survey_gpu(struct mapping *mapping, uint32_t id, struct ends *ends)
     bool ok = gpu->blocks && gpu->output_writers && gpu->scratch_writers;
 
     for (uint32_t block = 0; ok && block < block_count; block++) {
-        ok = survey_block(mapping, id, block, ends);
+        ok = survey_block(mapping, id, block);
     }
     return ok;
 }
@@ -180,45 +154,27 @@ static bool can_land_at_home(const struct mapping *mapping, uint32_t id,
     return true;
 }
 
-/* The position of the first step from there on that sends, or receives; else the block's length. */
-static uint32_t next_transfer(const struct thread_block *block, uint32_t position, bool sends)
+/* For a connection with one block at each end. Returns the regions used. */
+static uint32_t choose_landings(struct mapping *mapping, const struct connection_end *from,
+                                const struct connection_end *to)
 {
-    for (; position < block->step_count; position++) {
-        const struct action_traits *const traits = &action_traits[block->steps[position].action];
-
-        if (sends ? traits->sends : traits->receives) {
-            break;
-        }
-    }
-    return position;
-}
-
-/* With one block at each end, the nth send meets the nth receive. Returns the regions used. */
-static uint32_t choose_landings(struct mapping *mapping, const struct end *sending,
-                                const struct end *receiving)
-{
-    const struct connection *const key = &sending->key;
-    const struct gpu *const gpus = mapping->algorithm->gpus;
-    const struct thread_block *const from = &gpus[key->sender].blocks[sending->block];
-    const struct thread_block *const to = &gpus[key->receiver].blocks[receiving->block];
-    struct step_mapping *const sends = mapping->gpus[key->sender].blocks[sending->block].steps;
-    struct step_mapping *const receives =
-        mapping->gpus[key->receiver].blocks[receiving->block].steps;
-    uint32_t receive = next_transfer(to, 0, false);
+    struct step_mapping *const sends = mapping->gpus[from->sender].blocks[from->id].steps;
+    struct step_mapping *const receives = mapping->gpus[to->receiver].blocks[to->id].steps;
+    const struct block_step *const steps = to->block->steps;
+    uint32_t receive = next_transfer(to, 0);
     uint32_t regions = 0;
     bool are_in_step = true;
 
-    for (uint32_t send = next_transfer(from, 0, true); send < from->step_count;
-         send = next_transfer(from, send + 1, true)) {
+    for (uint32_t send = next_transfer(from, 0); is_transfer(from, send);
+         send = next_transfer(from, send + 1)) {
         are_in_step &=
-            receive < to->step_count && to->steps[receive].count == from->steps[send].count;
-        if (are_in_step && can_land_at_home(mapping, key->receiver, &to->steps[receive])) {
-            sends[send].landing =
-                home_of(mapping->algorithm, key->receiver, to->steps[receive].target);
+            is_transfer(to, receive) && steps[receive].count == from->block->steps[send].count;
+        if (are_in_step && can_land_at_home(mapping, to->receiver, &steps[receive])) {
+            sends[send].landing = home_of(mapping->algorithm, to->receiver, steps[receive].target);
             receives[receive].receives_at_home = true;
         }
         regions |= 1U << sends[send].landing.region;
-        receive = next_transfer(to, receive + 1, false);
+        receive = next_transfer(to, receive + 1);
     }
     return regions;
 }
@@ -242,52 +198,63 @@ static struct pair *join_pair(struct mapping *mapping, const struct connection *
     return next;
 }
 
+static uint64_t transferred_chunks(const struct connection_end *end)
+{
+    uint64_t chunks = 0;
+
+    for (uint32_t position = next_transfer(end, 0); is_transfer(end, position);
+         position = next_transfer(end, position + 1)) {
+        chunks += end->block->steps[position].count;
+    }
+    return chunks;
+}
+
 /* Takes all ends of one connection. A right algorithm has one of each kind. */
-static void connect_ends(struct mapping *mapping, const struct end *ends, size_t count)
+static void connect_ends(struct mapping *mapping, const struct connection_end *ends, size_t count)
 {
     struct connection *const connection = &mapping->connections[mapping->connection_count++];
-    struct gpu_mapping *const sender = &mapping->gpus[ends->key.sender];
-    struct gpu_mapping *const receiver = &mapping->gpus[ends->key.receiver];
-    struct pair *const pair = join_pair(mapping, &ends->key);
+    struct gpu_mapping *const sender = &mapping->gpus[ends->sender];
+    struct gpu_mapping *const receiver = &mapping->gpus[ends->receiver];
     uint64_t sent_chunks = 0;
 
-    *connection = ends->key;
+    *connection = (struct connection){
+        .receiver = ends->receiver,
+        .sender = ends->sender,
+        .channel = ends->channel,
+        .inbound = receiver->inbound_count++,
+        .outbound = sender->outbound_count++,
+        .first_slot = receiver->inbox_chunks,
+    };
+    struct pair *const pair = join_pair(mapping, connection);
+
     connection->pair = pair;
-    connection->inbound = receiver->inbound_count++;
-    connection->outbound = sender->outbound_count++;
-    connection->first_slot = receiver->inbox_chunks;
-    for (const struct end *end = ends; end < ends + count; end++) {
-        if (end->sends) {
-            sender->blocks[end->block].outbound = connection;
-            sent_chunks += end->chunks;
+    for (const struct connection_end *end = ends; end < ends + count; end++) {
+        if (end->receives) {
+            receiver->blocks[end->id].inbound = connection;
+            connection->received_chunks += transferred_chunks(end);
         } else {
-            receiver->blocks[end->block].inbound = connection;
-            connection->received_chunks += end->chunks;
+            sender->blocks[end->id].outbound = connection;
+            sent_chunks += transferred_chunks(end);
         }
     }
     receiver->inbox_chunks += max64(sent_chunks, connection->received_chunks);
-    if (count == 2 && ends[0].sends != ends[1].sends) {
-        pair->regions |= choose_landings(mapping, &ends[!ends[0].sends], &ends[ends[0].sends]);
+    if (count == 2 && ends[0].receives != ends[1].receives) {
+        pair->regions |= choose_landings(mapping, &ends[0], &ends[1]);
     } else if (sent_chunks > 0) {
         pair->regions |= 1U << REGION_INBOX;
     }
 }
 
-static bool connect_all(struct mapping *mapping, struct end *ends, size_t count)
+static bool connect_all(struct mapping *mapping, const connection_ends *ends)
 {
-    mapping->pairs = calloc(count + 1, sizeof *mapping->pairs);
-    mapping->connections = calloc(count + 1, sizeof *mapping->connections);
+    mapping->pairs = calloc(ends->count + 1, sizeof *mapping->pairs);
+    mapping->connections = calloc(ends->count + 1, sizeof *mapping->connections);
     if (!mapping->pairs || !mapping->connections) {
         return false;
     }
-    if (count > 0) {
-        qsort(ends, count, sizeof *ends, compare_connections);
-    }
-    for (size_t first = 0, next = 0; first < count; first = next) {
-        while (next < count && compare_connections(&ends[first], &ends[next]) == 0) {
-            next++;
-        }
-        connect_ends(mapping, &ends[first], next - first);
+    for (size_t first = 0, count = 0; first < ends->count; first += count) {
+        count = count_connection_ends(ends, first);
+        connect_ends(mapping, &ends->items[first], count);
     }
     return true;
 }
@@ -306,7 +273,7 @@ static uint64_t most_spare_chunks(const struct mapping *mapping)
 struct mapping *mapping_create(const struct algorithm *algorithm)
 {
     struct mapping *const mapping = calloc(1, sizeof *mapping);
-    struct ends ends = {0};
+    connection_ends ends = {0};
 
     if (!mapping) {
         return NULL;
@@ -316,10 +283,10 @@ struct mapping *mapping_create(const struct algorithm *algorithm)
     bool ok = mapping->gpus != NULL;
 
     for (uint32_t id = 0; ok && id < algorithm->gpu_count; id++) {
-        ok = survey_gpu(mapping, id, &ends);
+        ok = survey_gpu(mapping, id);
     }
-    ok = ok && connect_all(mapping, ends.each.items, ends.each.count);
-    free(ends.each.items);
+    ok = ok && list_connection_ends(algorithm, BY_RECEIVER, &ends) && connect_all(mapping, &ends);
+    free(ends.items);
     if (!ok) {
         mapping_destroy(mapping);
         return NULL;
