@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "model/algorithm/algorithm.h"
+#include "sim/algorithm/proof.h"
 
 /* What a file may leave unsaid. A zeroed one says nothing. */
 struct algorithm_hints {
@@ -16,6 +17,8 @@ struct algorithm_hints {
     bool is_only_default;     /* unless this is set */
     bool has_root;            /* without one, the root is inferred from the steps */
     uint32_t root;
+    /* Lowering proves what it makes. If that is right, the proof is left here. May be NULL. */
+    struct proof *right_proof;
 };
 
 /* Errors begin with `name` and a line. `hints` may be NULL. Free it with algorithm_destroy. */

@@ -11,10 +11,10 @@ static bool spares(struct recordings recordings, const char *path, struct error 
 }
 
 /* A run tries one timing, so it can come out right although the algorithm is wrong. */
-static bool prove(struct loaded_algorithm *loaded, struct error *error)
+static bool prove(struct loaded_algorithm *loaded, struct proof proof, struct error *error)
 {
-    struct proof proof;
-    const bool ok = algorithm_prove(loaded->algorithm, &proof, error);
+    const bool ok =
+        proof.verdict == ALGORITHM_RIGHT || algorithm_prove(loaded->algorithm, &proof, error);
 
     loaded->is_proved = ok && proof.verdict == ALGORITHM_RIGHT;
     if (ok && proof.flaws.count > 0) {
@@ -40,8 +40,12 @@ bool algorithm_options_load(const char *path, const struct algorithm_hints *hint
     if (!engine_options_suit_algorithm(recordings.engines, error)) {
         return false;
     }
-    *loaded =
-        spares(recordings, file_behind(path), error) ? algorithm_load(path, hints, error) : NULL;
+    struct algorithm_hints own_hints = hints ? *hints : (struct algorithm_hints){0};
+    struct proof proof = {0};
+
+    own_hints.right_proof = &proof;
+    *loaded = spares(recordings, file_behind(path), error) ? algorithm_load(path, &own_hints, error)
+                                                           : NULL;
     if (!*loaded) {
         return false;
     }
@@ -51,7 +55,7 @@ bool algorithm_options_load(const char *path, const struct algorithm_hints *hint
         cli_say("%s:%u: %s", path, algorithm->notes.items[index].line,
                 algorithm->notes.items[index].text);
     }
-    return prove(*loaded, error);
+    return prove(*loaded, proof, error);
 }
 
 static void say_unfit_calls(const struct algorithm *algorithm, uint64_t calls)

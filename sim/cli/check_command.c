@@ -89,7 +89,8 @@ static bool offer_in_place(struct algorithm *algorithm, struct error *error)
     return true;
 }
 
-static struct algorithm *read_algorithm(const struct request *request, struct error *error)
+static struct algorithm *read_algorithm(const struct request *request, struct proof *proof,
+                                        struct error *error)
 {
     const struct algorithm_hints hints = {
         .operation = request->collective == NOT_GIVEN
@@ -97,6 +98,7 @@ static struct algorithm *read_algorithm(const struct request *request, struct er
                          : coll_operation(collective_names[request->collective]),
         .has_root = request->root != NOT_GIVEN,
         .root = (uint32_t)request->root,
+        .right_proof = request->in_place ? NULL : proof,
     };
     struct algorithm *const algorithm = algorithm_read(request->path, &hints, error);
 
@@ -113,7 +115,8 @@ static bool examine(const struct request *request, struct algorithm *algorithm,
 {
     bool has_memory = true;
 
-    if (!algorithm_prove(algorithm, &report->proof, error)) {
+    if (report->proof.verdict != ALGORITHM_RIGHT &&
+        !algorithm_prove(algorithm, &report->proof, error)) {
         return false;
     }
     if (request->output && report->proof.verdict == ALGORITHM_RIGHT) {
@@ -179,11 +182,12 @@ static enum exit_status write_and_report(const struct request *request, struct c
 static enum exit_status serve_request(const struct request *request)
 {
     struct error error;
+    struct check_report report = {.path = request->path};
     struct algorithm *const algorithm =
-        check_request(request, &error) ? read_algorithm(request, &error) : NULL;
-    struct check_report report = {.path = request->path, .algorithm = algorithm};
+        check_request(request, &error) ? read_algorithm(request, &report.proof, &error) : NULL;
     enum exit_status status = EXIT_USAGE;
 
+    report.algorithm = algorithm;
     if (algorithm && examine(request, algorithm, &report, &error)) {
         status = write_and_report(request, &report);
     } else {

@@ -224,6 +224,23 @@ static void each_of_the_solvers_collectives_is_recognised(void **state)
     assert_lowered_safely(SHAPE(ALLREDUCE, 3, .count = 1), "0:0>1 0:0>2 0:1>0 0:2>0 0:1>2 0:2>1");
 }
 
+static struct proof proof_from_reading(const char *steps)
+{
+    char *const json = solver_json(SHAPE(ALLGATHER, 2, .count = 1), steps);
+    struct proof proof = {0};
+
+    algorithm_destroy(parse(json, &(struct algorithm_hints){.right_proof = &proof}));
+    free(json);
+    return proof;
+}
+
+static void lowering_hands_on_only_a_proof_of_rightness(void **state)
+{
+    (void)state;
+    assert_int_equal(proof_from_reading("0:0>1 1:1>0").verdict, ALGORITHM_RIGHT);
+    assert_false(proof_from_reading("0:0>1").has_followed_data);
+}
+
 static void an_exchange_is_explained_and_goes_through_scratch(void **state)
 {
     static const char steps[] = "0:0>1 0:1>0 0:2>3 0:3>2; 0:0>2 0:2>1 0:1>3 0:3>0";
@@ -392,6 +409,7 @@ int main(void)
         cmocka_unit_test(absurd_products_are_refused),
         cmocka_unit_test(hints_fill_in_what_a_file_leaves_open),
         cmocka_unit_test(each_of_the_solvers_collectives_is_recognised),
+        cmocka_unit_test(lowering_hands_on_only_a_proof_of_rightness),
         cmocka_unit_test(an_exchange_is_explained_and_goes_through_scratch),
         cmocka_unit_test(large_solutions_are_fitted_to_the_runtimes),
         cmocka_unit_test(sums_are_kept_from_being_fused_wrongly),

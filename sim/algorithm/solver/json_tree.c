@@ -169,8 +169,10 @@ const struct json_value *json_require(const struct json_tree *tree, const struct
                                       const char *key, enum json_type type)
 {
     static const char *const type_words[JSON_OTHER] = {
-        [JSON_NULL] = "null",        [JSON_WHOLE] = "a whole number from 0 to 4294967295",
-        [JSON_STRING] = "a string",  [JSON_ARRAY] = "a list",
+        [JSON_NULL] = "null",
+        [JSON_WHOLE] = "a whole number from 0 to 4294967295, in digits alone",
+        [JSON_STRING] = "a string",
+        [JSON_ARRAY] = "a list",
         [JSON_OBJECT] = "an object",
     };
     const struct json_value *const member = object ? json_find(tree, object, key) : NULL;

@@ -108,14 +108,18 @@ static bool read_heading(const struct json_tree *tree, struct algorithm *algorit
     return algorithm->name || REFUSE(tree->source, root->line, "out of memory");
 }
 
-static bool is_found_wrong(const struct algorithm *algorithm)
+static bool is_found_wrong(const struct algorithm *algorithm, struct proof *right_proof)
 {
     struct proof proof;
     struct error error;
-    const bool is_wrong =
-        algorithm_prove(algorithm, &proof, &error) && proof.verdict == ALGORITHM_WRONG;
+    const bool has_verdict = algorithm_prove(algorithm, &proof, &error);
+    const bool is_wrong = has_verdict && proof.verdict == ALGORITHM_WRONG;
 
-    proof_destroy(&proof);
+    if (has_verdict && !is_wrong && right_proof) {
+        *right_proof = proof;
+    } else {
+        proof_destroy(&proof);
+    }
     return is_wrong;
 }
 
@@ -123,7 +127,8 @@ static bool is_found_wrong(const struct algorithm *algorithm)
 static bool lower(const struct algorithm_source *source, const struct solution *solution)
 {
     return (lower_solution(solution, true) &&
-            (!is_found_wrong(solution->algorithm) || lower_solution(solution, false))) ||
+            (!is_found_wrong(solution->algorithm, source->hints.right_proof) ||
+             lower_solution(solution, false))) ||
            REFUSE(source, solution->algorithm->line, "out of memory");
 }
 
