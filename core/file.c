@@ -1,31 +1,50 @@
 #include "core/file.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/array.h"
-
 enum {
-    READ_BYTES = 64 * KIB
+    FIRST_READ_BYTES = 4 * KIB
 };
 
+/* What a regular file has left, or 0 for a pipe. */
+static size_t known_length(FILE *stream)
+{
+    struct stat status;
+    const off_t place = ftello(stream);
+    const bool is_known = fstat(fileno(stream), &status) == 0 && S_ISREG(status.st_mode) &&
+                          place >= 0 && place < status.st_size;
+
+    return is_known ? (size_t)(status.st_size - place) : 0;
+}
+
+/* A length that is known is refused unread, or else allocated once. */
 static bool read_stream(FILE *stream, size_t most_bytes, struct contents *contents)
 {
-    size_t capacity = 0;
+    const size_t length = known_length(stream);
 
-    do {
-        if (!array_reserve(&contents->bytes, &capacity, contents->length + READ_BYTES + 1, 1)) {
+    if (length > most_bytes) {
+        contents->length = length;
+        return true;
+    }
+    for (size_t wanted = max64(length + 1, FIRST_READ_BYTES);; wanted *= 2) {
+        const size_t room = min64(wanted, most_bytes + 1);
+        char *const bytes = realloc(contents->bytes, room + 1);
+
+        if (!bytes) {
             return false;
         }
-        contents->length += fread(contents->bytes + contents->length, 1, READ_BYTES, stream);
-        contents->bytes[contents->length] = '\0';
-    } while (!feof(stream) && !ferror(stream) && contents->length <= most_bytes);
-    return !ferror(stream);
+        contents->bytes = bytes;
+        contents->length += fread(bytes + contents->length, 1, room - contents->length, stream);
+        bytes[contents->length] = '\0';
+        if (contents->length < room || contents->length > most_bytes) {
+            return !ferror(stream);
+        }
+    }
 }
 
 bool file_read(const char *path, size_t most_bytes, struct contents *contents, struct error *error)
@@ -46,60 +65,6 @@ bool file_read(const char *path, size_t most_bytes, struct contents *contents, s
     *contents = (struct contents){0};
     return is_read ? FAIL(error, "%s is longer than the limit of %zu MiB", path, most_bytes / MIB)
                    : FAIL(error, "cannot read %s: %s", path, strerror(cause));
-}
-
-static bool starts_with(const struct contents *contents, const char *mark)
-{
-    return strncmp(contents->bytes, mark, strlen(mark)) == 0;
-}
-
-static bool convert_utf16(const char *path, struct contents *contents, struct error *error)
-{
-    size_t room = 2 * contents->length;
-    char *const converted = calloc(room + 1, 1);
-    char *to = converted;
-    char *from = contents->bytes;
-    size_t left = contents->length;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    const bool can_convert = (intptr_t)converter != -1;
-    const bool ok = converted && can_convert && iconv(converter, &from, &left, &to, &room) == 0;
-
-    if (can_convert) {
-        iconv_close(converter);
-    }
-    if (!ok) {
-        free(converted);
-        return FAIL(error, "%s starts as UTF-16, but cannot be read as that", path);
-    }
-    free(contents->bytes);
-    *contents = (struct contents){converted, (size_t)(to - converted)};
-    return true;
-}
-
-bool file_decode_text(const char *path, struct contents *contents, struct error *error)
-{
-    static const char utf8_mark[] = "\xEF\xBB\xBF";
-    const bool is_utf16 = starts_with(contents, "\xFF\xFE") || starts_with(contents, "\xFE\xFF");
-
-    if (is_utf16 && !convert_utf16(path, contents, error)) {
-        return false;
-    }
-    if (memchr(contents->bytes, '\0', contents->length)) {
-        return FAIL(error, "%s is not text: it has zero bytes. Save it as UTF-8", path);
-    }
-    const char *from = contents->bytes + (starts_with(contents, utf8_mark) ? strlen(utf8_mark) : 0);
-    char *to = contents->bytes;
-
-    for (; *from; from++) {
-        if (*from != '\r') {
-            *to++ = *from;
-        } else if (from[1] != '\n') {
-            *to++ = '\n';
-        }
-    }
-    *to = '\0';
-    contents->length = (size_t)(to - contents->bytes);
-    return true;
 }
 
 bool file_is_same(const char *a, const char *b)

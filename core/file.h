@@ -15,9 +15,6 @@ struct contents {
 /* "-" is standard input. A file of over `most_bytes` is refused. Errors name the file. */
 bool file_read(const char *path, size_t most_bytes, struct contents *contents, struct error *error);
 
-/* Drops a byte-order mark, turns UTF-16 that has one into UTF-8, and ends all lines with \n. */
-bool file_decode_text(const char *path, struct contents *contents, struct error *error);
-
 /* Whether both exist, and are one file. Commands use it to keep from writing over their input. */
 bool file_is_same(const char *a, const char *b);
 

@@ -110,7 +110,7 @@ bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time)
         const char *name;
         double picoseconds;
     } units[] = {
-        {"ps", 1},   {"ns", 1e3}, {"us", 1e6},        {"\u00B5s", 1e6},
+        {"ps", 1},   {"ns", 1e3}, {"us", 1e6},        {"\u00B5s", 1e6},  {"\u03BCs", 1e6},
         {"ms", 1e9}, {"s", 1e12}, {"cycles", period}, {"cycle", period},
     };
     char *end = NULL;
@@ -124,7 +124,7 @@ bool parse_time(const char *text, picoseconds cycle_period, picoseconds *time)
     for (size_t index = 0; index < ARRAY_LENGTH(units); index++) {
         const double exact = amount * units[index].picoseconds;
 
-        if (strcmp(unit, units[index].name) == 0 && units[index].picoseconds > 0 &&
+        if (strcasecmp(unit, units[index].name) == 0 && units[index].picoseconds > 0 &&
             exact <= MOST_TYPED_SECONDS * 1e12) {
             *time = (picoseconds)llround(exact);
             return true;

@@ -103,7 +103,7 @@ static bool parse_word(const char *text, uint32_t least, uint32_t most, uint32_t
 /* "3", "3-5", "3-" or "all". */
 static bool parse_nth(const char *text, struct fault *fault)
 {
-    const char *const range = strcmp(text, "all") == 0 ? "1-" : text;
+    const char *const range = strcasecmp(text, "all") == 0 ? "1-" : text;
     char *end = NULL;
 
     if (!isdigit((unsigned char)*range)) {
@@ -135,7 +135,7 @@ static bool parse_link(const char *text, struct link_name *link)
 
 static bool parse_value(enum key key, const char *text, struct fault *fault)
 {
-    const bool is_any = strcmp(text, "any") == 0;
+    const bool is_any = strcasecmp(text, "any") == 0;
 
     switch (key) {
     case KEY_FROM:

@@ -94,7 +94,7 @@ static double rate_unit(const char *unit)
     const char *const prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
 
     for (size_t index = 0; prefix && index < ARRAY_LENGTH(endings); index++) {
-        if (strcmp(unit + 1, endings[index]) == 0) {
+        if (unit[1] != 'B' && strcasecmp(unit + 1, endings[index]) == 0) {
             return megabits[prefix - prefixes];
         }
     }

@@ -111,7 +111,7 @@ static bool parse_choice(const struct setting *setting, const char *text, uint64
     for (*value = 0; setting->choices[*value]; ++*value) {
         const struct error before = list;
 
-        if (strcmp(text, setting->choices[*value]) == 0) {
+        if (strcasecmp(text, setting->choices[*value]) == 0) {
             return true;
         }
         error_set(&list, "%s%s %s", before.text, *value > 0 ? "," : "", setting->choices[*value]);
@@ -138,7 +138,7 @@ static bool parse_congestion(const char *text, uint64_t *value, struct error *er
     const char *next = text;
 
     *value = 0;
-    if (strcmp(text, "none") == 0) {
+    if (strcasecmp(text, "none") == 0) {
         return true;
     }
     do {

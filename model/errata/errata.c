@@ -40,9 +40,9 @@ static bool find(const char *name, size_t length, enum erratum *nearest, struct 
 
     *nearest = 0;
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
-        const bool is_begun = strncmp(name, errata[erratum].name, length) == 0;
+        const bool is_begun = strncasecmp(name, errata[erratum].name, length) == 0;
         const size_t edits = edit_distance(name, length, errata[erratum].name);
-        const size_t distance = is_begun ? min64(edits, 1) : edits;
+        const size_t distance = is_begun ? errata[erratum].name[length] != '\0' : edits;
 
         if (distance < least_distance) {
             *nearest = erratum;
@@ -65,10 +65,11 @@ bool erratum_parse(const char *name, enum erratum *erratum, struct error *error)
 bool errata_parse(const char *names, errata_set *set, struct error *error)
 {
     *set = 0;
-    if (strcmp(names, "none") == 0) {
+    if (strcasecmp(names, "none") == 0) {
         return true;
     }
     for (const char *name = names;; name++) {
+        name += strspn(name, " ");
         const size_t length = strcspn(name, ",");
         enum erratum erratum;
 
@@ -86,11 +87,11 @@ bool errata_parse(const char *names, errata_set *set, struct error *error)
 bool errata_parse_enacted(const char *names, enum revision revision, errata_set *set,
                           struct error *error)
 {
-    if (strcmp(names, "all") == 0) {
+    if (strcasecmp(names, "all") == 0) {
         *set = errata_enactable(revision);
         return true;
     }
-    if (strcmp(names, "card") == 0) {
+    if (strcasecmp(names, "card") == 0) {
         *set = errata_enactable(revision) & ~errata_of_driver();
         return true;
     }

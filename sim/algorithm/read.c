@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/file.h"
+#include "core/text_file.h"
 #include "sim/algorithm/definition.h"
 #include "sim/algorithm/limits.h"
 #include "sim/algorithm/root.h"
@@ -101,7 +101,8 @@ static struct algorithm *parse_contents(const char *name, struct contents *conte
                                         const struct algorithm_hints *hints, struct error *error)
 {
     struct algorithm *algorithm = calloc(1, sizeof *algorithm);
-    bool ok = algorithm ? file_decode_text(name, contents, error) : FAIL(error, "out of memory");
+    bool ok = (algorithm || FAIL(error, "out of memory")) && text_decode(name, contents, error) &&
+              text_unwrap(name, contents, error);
     const struct algorithm_source source = {
         .name = name,
         .text = contents->bytes,

@@ -86,7 +86,7 @@ static char take_character(const char **next, const char *end)
     } known[] = {{"µ", 'u'}, {"μ", 'u'}, {"\xB5", 'u'}};
     const unsigned char byte = (unsigned char)**next;
 
-    for (size_t index = 0; index < ARRAY_LENGTH(known); index++) {
+    for (size_t index = 0; !isascii(byte) && index < ARRAY_LENGTH(known); index++) {
         const size_t length = strlen(known[index].bytes);
 
         if ((size_t)(end - *next) >= length && memcmp(*next, known[index].bytes, length) == 0) {
@@ -127,8 +127,10 @@ bool has_words(struct span text)
 
 const struct quantity_unit *unit_named(struct span text)
 {
+    const struct key key = key_of(text);
+
     for (size_t index = 0; index < ARRAY_LENGTH(units); index++) {
-        if (is_among(text, units[index].names)) {
+        if (strstr(units[index].names, key.text)) {
             return &units[index];
         }
     }
@@ -142,20 +144,26 @@ const char *column_name(enum column column)
 
 static enum column column_named(struct span text)
 {
+    const struct key key = key_of(text);
+
     for (enum column column = 0; column < SINGLE_COLUMN_COUNT; column++) {
-        if (is_among(text, columns[column].synonyms)) {
+        if (strstr(columns[column].synonyms, key.text)) {
             return column;
         }
     }
-    return is_among(text, DERIVED) ? COLUMN_DERIVED : COLUMN_UNKNOWN;
+    return strstr(DERIVED, key.text) ? COLUMN_DERIVED : COLUMN_UNKNOWN;
+}
+
+bool is_size_column(enum column column)
+{
+    return column == COLUMN_BYTES || column == COLUMN_REDUCE_FLAT_BYTES ||
+           column == COLUMN_GATHER_FAN_IN_BYTES ||
+           (column >= COLUMN_RX_BUFFER_BYTES && column <= COLUMN_SPARE_BYTES);
 }
 
 static bool suits(enum column column, const struct quantity_unit *unit)
 {
-    const bool is_size = column == COLUMN_BYTES ||
-                         (column >= COLUMN_RX_BUFFER_BYTES && column <= COLUMN_SPARE_BYTES);
-
-    return unit->is_time ? column == COLUMN_TIME : is_size;
+    return unit->is_time ? column == COLUMN_TIME : is_size_column(column);
 }
 
 /* As in "time_us", "Size (KiB)", "timeUs" and "latency in ms". */
@@ -169,6 +177,11 @@ static struct heading with_unit(struct span text)
             rest = (struct span){rest.start + 4, rest.length - 4};
         }
         const struct quantity_unit *const unit = unit_named(rest);
+        const bool counts_elements = is_among(rest, columns[COLUMN_COUNT].synonyms);
+
+        if (!unit && !counts_elements) {
+            continue;
+        }
         const enum column column = cut == 0 ? COLUMN_TIME : column_named(name);
 
         /* "times" and "sizes" are not in seconds. */
@@ -178,7 +191,7 @@ static struct heading with_unit(struct span text)
         if (unit && !is_plural && suits(column, unit)) {
             return (struct heading){.column = column, .unit = unit};
         }
-        if (column == COLUMN_BYTES && is_among(rest, columns[COLUMN_COUNT].synonyms)) {
+        if (column == COLUMN_BYTES && counts_elements) {
             return (struct heading){.column = COLUMN_COUNT};
         }
     }
@@ -188,6 +201,11 @@ static struct heading with_unit(struct span text)
 struct heading heading_of(struct span text)
 {
     const struct key key = key_of(text);
+
+    /* Every cell is tried, in search of the next header, and most are numbers. */
+    if (!isalpha((unsigned char)key.text[1])) {
+        return (struct heading){.column = COLUMN_UNKNOWN};
+    }
     const enum column column = column_named(text);
 
     if (column != COLUMN_UNKNOWN || text.length > LONGEST_KEY) {
@@ -197,8 +215,10 @@ struct heading heading_of(struct span text)
         return (struct heading){.column = COLUMN_SETTING, .setting = "network_seed"};
     }
     for (size_t index = 0; settings_name(index); index++) {
-        if (strcmp(key.text, key_of(span_of(settings_name(index))).text) == 0) {
-            return (struct heading){.column = COLUMN_SETTING, .setting = settings_name(index)};
+        const char *const name = settings_name(index);
+
+        if (name[0] == key.text[1] && strcmp(key.text, key_of(span_of(name)).text) == 0) {
+            return (struct heading){.column = COLUMN_SETTING, .setting = name};
         }
     }
     return with_unit(text);

@@ -60,6 +60,9 @@ struct heading heading_of(struct span text);
 /* As the option that may stand in for it is spelled. */
 const char *column_name(enum column column);
 
+/* Whether it counts bytes. */
+bool is_size_column(enum column column);
+
 /* NULL if it is none. */
 const struct quantity_unit *unit_named(struct span text);
 

@@ -5,21 +5,9 @@
 
 #include "sim/settings.h"
 
-const char *dataset_keep_setup(struct dataset *data, const char *setup)
-{
-    for (size_t index = data->setups.count; index-- > 0;) {
-        if (strcmp(data->setups.items[index], setup) == 0) {
-            return data->setups.items[index];
-        }
-    }
-    char *const copy = strdup(setup);
-
-    if (!copy || !ARRAY_ADD(&data->setups, copy)) {
-        free(copy);
-        return NULL;
-    }
-    return copy;
-}
+enum {
+    MOST_NOTES = 1000
+};
 
 bool dataset_note(struct dataset *data, const char *format, ...)
 {
@@ -29,6 +17,9 @@ bool dataset_note(struct dataset *data, const char *format, ...)
     va_start(arguments, format);
     error_set_list(&note, format, arguments);
     va_end(arguments);
+    if (data->notes.count >= MOST_NOTES) {
+        error_set(&note, "the notes after the first %d are left out", MOST_NOTES);
+    }
     for (size_t index = 0; index < data->notes.count; index++) {
         if (strcmp(data->notes.items[index].text, note.text) == 0) {
             return true;
@@ -135,12 +126,9 @@ bool dataset_merge(struct dataset *data)
 
 void dataset_destroy(struct dataset *data)
 {
-    for (size_t index = 0; index < data->setups.count; index++) {
-        free(data->setups.items[index]);
-    }
-    free(data->setups.items);
-    free(data->readings.items);
+    text_set_destroy(&data->setups);
     free(data->notes.items);
+    free(data->readings.items);
     free(data->trials.items);
     free(data->points.items);
 }

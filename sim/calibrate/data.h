@@ -4,6 +4,7 @@
 
 #include "core/array.h"
 #include "core/error.h"
+#include "core/text_set.h"
 #include "sim/cluster.h"
 #include "sim/run/job.h"
 
@@ -47,7 +48,7 @@ enum omission {
 /* Zero it first. */
 struct dataset {
     ARRAY_OF(struct reading) readings;
-    ARRAY_OF(char *) setups;
+    struct text_set setups;
     ARRAY_OF(struct error) notes; /* how the files were taken, for the user to check */
     size_t omitted[OMISSION_COUNT];
     bool counts_cycles; /* so the times depend on the clock's period */
@@ -61,8 +62,7 @@ struct dataset {
     ARRAY_OF(struct point) points;
 };
 
-/* These three return false or NULL when out of memory. */
-const char *dataset_keep_setup(struct dataset *data, const char *setup);
+/* These two return false when out of memory. */
 bool dataset_note(struct dataset *data, const char *format, ...) PRINTF_LIKE(2);
 bool dataset_merge(struct dataset *data);
 

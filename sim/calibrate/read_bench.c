@@ -117,9 +117,14 @@ static struct short_text rank_in_name(const char *path)
 /* "benchmark_bcast/3" gives "bcast". */
 static struct span operation_of(struct span test)
 {
-    static const char PREFIX[] = "benchmark_";
-    const char *const prefix = memmem(test.start, test.length, PREFIX, strlen(PREFIX));
-    const char *const start = prefix ? prefix + strlen(PREFIX) : test.start;
+    const struct span prefix = span_of("benchmark_");
+    const char *start = test.start;
+
+    for (size_t place = 0; start == test.start && place + prefix.length <= test.length; place++) {
+        if (span_is((struct span){test.start + place, prefix.length}, prefix.start)) {
+            start += place + prefix.length;
+        }
+    }
     const size_t length = test.length - (size_t)(start - test.start);
     const char *const slash = memchr(start, '/', length);
 
@@ -180,6 +185,10 @@ static bool find_added(const struct sheet *sheet, const struct fields *names, st
             }
         } else if (heading.column > COLUMN_OP && heading.column < OPTION_COLUMN_COUNT &&
                    !heading.unit) {
+            if (bench->added[heading.column]) {
+                return FAIL(error, "%s:%zu: two columns give the %s; rename one", sheet->path,
+                            names->line, column_name(heading.column));
+            }
             bench->added[heading.column] = place + 1;
         } else {
             return FAIL(error, "%s:%zu: the column '%.*s' does not go with Test, Param and Cycles",

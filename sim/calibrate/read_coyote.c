@@ -121,7 +121,8 @@ bool sheet_read_coyote(struct sheet *sheet, struct error *error)
 
     while (ok && fields_next(&sheet->rows, &fields)) {
         if (is_line(&fields)) {
-            ok = read_line(sheet, &fields, decimal_mark, error);
+            ok = fields_may_be_comment(&fields) ? sheet_refuse_comment(sheet, &fields, error)
+                                                : read_line(sheet, &fields, decimal_mark, error);
         } else if (fields.filled == 1) {
             sheet->data->omitted[OMITTED_NO_TIME]++;
         } else if (!is_header(&fields)) {

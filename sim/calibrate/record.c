@@ -70,6 +70,12 @@ static bool has_doubtful_zeros(const struct entry *entry, const struct quantity_
            own.decimals > 0 && cell_parse(number, entry->decimal_mark == '.' ? ',' : '.', &rival);
 }
 
+/* 64K may count anything, but 64KB and 64 bytes may not. */
+static bool is_in_bytes(struct span text)
+{
+    return memchr(text.start, 'B', text.length) || memchr(text.start, 'b', text.length);
+}
+
 bool record_whole(const struct record *record, enum column column, uint64_t least, uint64_t most,
                   uint64_t *value, struct error *error)
 {
@@ -85,6 +91,10 @@ bool record_whole(const struct record *record, enum column column, uint64_t leas
         return FAIL(error, "%s must be a whole number from %s to %s, not '%.*s'",
                     column_name(column), grouped(least).text, grouped(most).text,
                     SHOWN(entry->text));
+    }
+    if (!is_size_column(column) && is_in_bytes(entry->text)) {
+        return FAIL(error, "its %s '%.*s' is in bytes; name the column bytes if it holds sizes",
+                    column_name(column), SHOWN(entry->text));
     }
     if ((column == COLUMN_COUNT || column == COLUMN_BYTES) && has_doubtful_zeros(entry, unit)) {
         return FAIL(error, "the '%c' in %.*s may mark decimals or thousands; write it without",
@@ -187,7 +197,7 @@ static bool add(const struct record *record, const struct cluster_config *base,
 {
     struct cluster_config config = *base;
     struct reading reading = {
-        .trial.setup = dataset_keep_setup(data, record->setup.text),
+        .trial.setup = text_set_add(&data->setups, record->setup.text),
         .point = {.is_from_table = !record->is_from_accl,
                   .path = record->path,
                   .line = record->line},

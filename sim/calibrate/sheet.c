@@ -70,6 +70,22 @@ bool sheet_next(const struct sheet *sheet, struct rows *rows, struct fields *fie
     return true;
 }
 
+bool fields_may_be_comment(const struct fields *fields)
+{
+    const struct span first = fields->at[0];
+
+    return first.length > 0 && (first.start[0] == '#' || strncmp(first.start, "//", 2) == 0);
+}
+
+bool sheet_refuse_comment(const struct sheet *sheet, const struct fields *fields,
+                          struct error *error)
+{
+    return FAIL(error,
+                "%s:%zu: '%.*s' may start a comment or a measurement; a comment starts with # and "
+                "a space",
+                sheet->path, fields->line, SHOWN(fields->at[0]));
+}
+
 void sheet_apply_options(const struct sheet *sheet, struct record *record)
 {
     for (enum column column = 0; column < OPTION_COLUMN_COUNT; column++) {
@@ -113,6 +129,7 @@ static void survey(const struct sheet *sheet, const struct fields *names, struct
         }
         if (may_hold_time(sheet, &fields, layout->time)) {
             fewest_cells = min64(fewest_cells, fields.cells);
+            layout->has_plain_row |= !fields_may_be_comment(&fields);
         }
     }
     layout->most_cells = max64(names->cells, fewest_cells);
@@ -130,6 +147,10 @@ bool sheet_check_layout(const struct sheet *sheet, const struct fields *names, s
         const bool is_wide = fields.width > names->width;
         const bool is_odd = fields.cells < names->width || fields.cells > layout->most_cells;
 
+        if (layout->has_plain_row && fields_may_be_comment(&fields) &&
+            may_hold_time(sheet, &fields, time)) {
+            return sheet_refuse_comment(sheet, &fields, error);
+        }
         if (is_wide || (is_odd && may_hold_time(sheet, &fields, time))) {
             return FAIL(error, "%s:%zu: it has %zu fields, and the header %zu; %s", sheet->path,
                         fields.line, is_wide ? fields.width : fields.cells, names->width,

@@ -32,6 +32,7 @@ struct sheet {
 struct layout {
     size_t most_cells;
     size_t time;
+    bool has_plain_row;           /* one with a time, that does not start as a comment might */
     bool is_filled[MOST_COLUMNS]; /* by any row */
 };
 
@@ -40,6 +41,13 @@ bool fields_next(struct rows *rows, struct fields *fields);
 
 /* The same, but it ends before the next header. */
 bool sheet_next(const struct sheet *sheet, struct rows *rows, struct fields *fields);
+
+/* Whether it starts with # or //, as a row does that has been commented out. */
+bool fields_may_be_comment(const struct fields *fields);
+
+/* Always gives false. */
+bool sheet_refuse_comment(const struct sheet *sheet, const struct fields *fields,
+                          struct error *error);
 
 /* Fails at the first row whose fields may stand under the wrong names. */
 bool sheet_check_layout(const struct sheet *sheet, const struct fields *names, size_t time,

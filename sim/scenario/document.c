@@ -4,8 +4,8 @@
 #include <string.h>
 #include <yaml.h>
 
-#include "core/file.h"
 #include "core/text.h"
+#include "core/text_file.h"
 
 enum {
     MOST_FILE_BYTES = 16 * MIB,
@@ -177,21 +177,16 @@ static bool take_event(struct builder *builder, const yaml_event_t *event)
     }
 }
 
-static uint32_t line_at(const struct contents *text, size_t offset)
+static uint32_t line_of(const struct contents *text, size_t offset)
 {
-    uint32_t line = 1;
-
-    for (size_t index = 0; index < min64(offset, text->length); index++) {
-        line += text->bytes[index] == '\n';
-    }
-    return line;
+    return (uint32_t)line_at(text->bytes, text->bytes + min64(offset, text->length));
 }
 
 /* The usual causes of bad syntax that are hard to see. */
 static const char *syntax_advice(const char *text)
 {
     if (strstr(text, "```")) {
-        return "; take out the Markdown fences";
+        return "; take out the Markdown fences, and the text around them";
     }
     if (strstr(text, "\u00A0")) {
         return "; the file has no-break spaces, which are no spaces to YAML";
@@ -206,7 +201,7 @@ static bool refuse_syntax(const struct document *document, const yaml_parser_t *
     const uint32_t line = (uint32_t)parser->problem_mark.line + 1;
 
     if (parser->error == YAML_READER_ERROR) {
-        return FAIL_AT(document, line_at(text, parser->problem_offset),
+        return FAIL_AT(document, line_of(text, parser->problem_offset),
                        "%s; save the file as UTF-8 text", problem);
     }
     if (!parser->context) {
@@ -247,7 +242,7 @@ static bool refuse_tag_directives(const struct document *document, const struct 
 {
     const char *const directive = strstr(text->bytes, "\n%TAG");
 
-    return !directive || FAIL_AT(document, line_at(text, (size_t)(directive - text->bytes) + 1),
+    return !directive || FAIL_AT(document, line_of(text, (size_t)(directive - text->bytes) + 1),
                                  "a %s uses no YAML tags", document->subject);
 }
 
@@ -257,9 +252,9 @@ bool document_read(const char *path, const char *subject, struct document *docum
     struct contents text;
 
     *document = (struct document){.path = path, .subject = subject, .error = error};
-    const bool ok = file_read(path, MOST_FILE_BYTES, &text, error) &&
-                    file_decode_text(path, &text, error) &&
-                    refuse_tag_directives(document, &text) && parse(document, &text);
+    const bool ok = text_read(path, MOST_FILE_BYTES, &text, error) &&
+                    text_unwrap(path, &text, error) && refuse_tag_directives(document, &text) &&
+                    parse(document, &text);
 
     free(text.bytes);
     return ok;

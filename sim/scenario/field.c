@@ -1,5 +1,6 @@
 #include "sim/scenario/field.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -48,6 +49,11 @@ struct field field_item(struct field field, size_t index)
                                          : field;
 }
 
+static int plain_letter(char letter)
+{
+    return letter == '-' ? '_' : tolower((unsigned char)letter);
+}
+
 bool field_is(struct field field, const char *word)
 {
     if (!field.node) {
@@ -55,7 +61,7 @@ bool field_is(struct field field, const char *word)
     }
     const char *text = text_of(field);
 
-    while (*text && *word && (*text == *word || (strchr("-_", *text) && strchr("-_", *word)))) {
+    while (*text && plain_letter(*text) == plain_letter(*word)) {
         text++;
         word++;
     }

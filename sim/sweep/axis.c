@@ -10,7 +10,8 @@
 #include "core/text.h"
 
 enum {
-    MOST_VALUES = 10000
+    MOST_VALUES = 10000, /* that ranges make */
+    MOST_LISTED = UINT16_MAX,
 };
 
 struct range {
@@ -20,28 +21,12 @@ struct range {
     uint64_t increment;
 };
 
-static bool add_value(struct sweep_axis *axis, const char *text)
-{
-    for (size_t index = 0; index < axis->values.count; index++) {
-        if (strcmp(axis->values.items[index], text) == 0) {
-            return true;
-        }
-    }
-    char *const copy = strdup(text);
-
-    if (copy && ARRAY_ADD(&axis->values, copy)) {
-        return true;
-    }
-    free(copy);
-    return false;
-}
-
 bool axis_add_number(struct sweep_axis *axis, uint64_t number)
 {
     struct short_text digits;
 
     snprintf(digits.text, sizeof digits.text, "%" PRIu64, number);
-    return add_value(axis, digits.text);
+    return text_set_add(&axis->values, digits.text) != NULL;
 }
 
 static bool parse_number(const struct sweep_axis *axis, const char *text, uint64_t *number)
@@ -129,8 +114,12 @@ static bool add_item(struct sweep_axis *axis, const char *item, struct error *er
     if (has_numbers && strstr(item, "..")) {
         return add_range(axis, item, error);
     }
-    const bool ok = has_numbers && parse_number(axis, item, &number) ? axis_add_number(axis, number)
-                                                                     : add_value(axis, item);
+    if (axis->values.count == MOST_LISTED) {
+        return FAIL(error, "the list has over %s values", grouped(MOST_LISTED).text);
+    }
+    const bool ok = has_numbers && parse_number(axis, item, &number)
+                        ? axis_add_number(axis, number)
+                        : text_set_add(&axis->values, item) != NULL;
 
     return ok || FAIL(error, "out of memory");
 }
@@ -149,10 +138,35 @@ static size_t item_length(const struct sweep_axis *axis, const char *list)
     return length;
 }
 
+static bool has_leading_zero(const char *item)
+{
+    return item[0] == '0' && isdigit((unsigned char)item[1]);
+}
+
+/* 4,096 and 0,01 are hardly two values each, unless the first is padded too, as by `seq -w`. */
+static bool check_commas(const struct sweep_axis *axis, const char *list, struct error *error)
+{
+    if (axis->kind < AXIS_AMOUNTS || has_leading_zero(list)) {
+        return true;
+    }
+    for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ',')) {
+        if (comma > list && isdigit((unsigned char)comma[-1]) && has_leading_zero(comma + 1)) {
+            return FAIL(error,
+                        "a comma in '%.60s' may part two values, or lie within one; write numbers "
+                        "as in 4096 or 0.01, and lists without leading zeros",
+                        list);
+        }
+    }
+    return true;
+}
+
 bool axis_add(struct sweep_axis *axis, const char *list, struct error *error)
 {
     bool ok = true;
 
+    if (!check_commas(axis, list, error)) {
+        return false;
+    }
     do {
         list += strspn(list, axis->kind == AXIS_FILES ? "" : " ");
         const size_t length = item_length(axis, list);
@@ -190,8 +204,5 @@ bool axis_real(const struct sweep_axis *axis, size_t index, double *number)
 
 void axis_destroy(struct sweep_axis *axis)
 {
-    for (size_t index = 0; index < axis->values.count; index++) {
-        free(axis->values.items[index]);
-    }
-    free(axis->values.items);
+    text_set_destroy(&axis->values);
 }

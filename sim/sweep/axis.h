@@ -6,6 +6,7 @@
 
 #include "core/array.h"
 #include "core/error.h"
+#include "core/text_set.h"
 
 enum {
     MOST_POINTS = 100000
@@ -24,8 +25,8 @@ struct sweep_axis {
     char name[48];      /* of its column */
     const char *option; /* of `run`; NULL for a name of --set */
     enum axis_kind kind;
-    bool is_given;           /* otherwise its one value is the default */
-    ARRAY_OF(char *) values; /* distinct, and whole numbers in plain digits */
+    bool is_given;          /* otherwise its one value is the default */
+    struct text_set values; /* distinct, and whole numbers in plain digits */
 };
 
 /*

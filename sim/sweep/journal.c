@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 #include "core/text.h"
+#include "core/text_file.h"
 #include "traces/line.h"
 
 static const char HEADING[] = "cclosim sweep journal 1\n";
@@ -125,18 +126,30 @@ static size_t recall(struct entries *entries, struct sweep *sweep)
     return left;
 }
 
+/* An editor, or a copy to Windows and back, may have changed its line ends. */
+static bool check_heading(const char *path, const char *line, struct error *error)
+{
+    struct contents text = {strdup(line), strlen(line)};
+
+    if (!text.bytes) {
+        return FAIL(error, "out of memory");
+    }
+    const bool ok = text_decode(path, &text, error) && strcmp(text.bytes, HEADING) == 0;
+
+    free(text.bytes);
+    return ok || FAIL(error, "%s is not the journal of a sweep, and is left as it is", path);
+}
+
 static bool read_journal(struct journal *journal, struct sweep *sweep, struct error *error)
 {
-    char heading[sizeof HEADING] = "";
+    struct short_text line = {""};
     struct entries entries = {0};
 
-    if (fread(heading, 1, strlen(HEADING), journal->stream) == 0) {
+    if (!fgets(line.text, sizeof line.text, journal->stream)) {
         return append(journal, HEADING, error);
     }
-    if (strcmp(heading, HEADING) != 0) {
-        return FAIL(error, "%s is not the journal of a sweep, and is left as it is", journal->path);
-    }
-    const bool ok = read_entries(journal, &entries, error);
+    const bool ok =
+        check_heading(journal->path, line.text, error) && read_entries(journal, &entries, error);
 
     if (ok && entries.each.count > 0) {
         journal->other_points = recall(&entries, sweep);

@@ -272,6 +272,21 @@ static void warn_of_labels(const struct sheet *sheet)
     }
 }
 
+/* Only a text this long can pass the limit. Counting its fields is quick, and takes no memory. */
+static bool check_size(const struct sheet *sheet)
+{
+    struct rows rows = sheet->body;
+    size_t count = 0;
+
+    if (strlen(rows.next) <= 2 * MOST_CELLS) {
+        return true;
+    }
+    while (count <= MOST_CELLS && *rows.next) {
+        count += rows_count_fields(&rows, sheet->has_index);
+    }
+    return table_check_count(sheet->table, count, sheet->error);
+}
+
 bool csv_read(const char *text, struct table *table, struct error *error)
 {
     const struct rows top = rows_open(text);
@@ -281,7 +296,7 @@ bool csv_read(const char *text, struct table *table, struct error *error)
     if (!find_body(&sheet)) {
         return refuse_all(&sheet, top);
     }
-    if (!check_titles(&sheet, top) || !find_decimal_mark(&sheet) ||
+    if (!check_size(&sheet) || !check_titles(&sheet, top) || !find_decimal_mark(&sheet) ||
         (!states_separator && !check_split_decimals(&sheet))) {
         return false;
     }

@@ -2,7 +2,7 @@
 #ifndef SIM_TABLE_FORMS_H
 #define SIM_TABLE_FORMS_H
 
-#include "core/file.h"
+#include "core/text_file.h"
 #include "sim/table/table.h"
 
 #define MOST_CELLS (64 * MIB)
@@ -35,6 +35,9 @@ bool cell_parse(struct span text, char decimal_mark, struct cell *cell);
 /* Whether rounding to a floating type changes a digit that was written. */
 bool cell_loses_digits(const struct cell *cell, enum cclo_type type);
 
+/* A reader that knows the count asks first, so as to refuse at once. */
+bool table_check_count(const struct table *table, size_t count, struct error *error);
+
 /* The line is 0 in a form that has none. */
 bool table_add(struct table *table, struct cell cell, size_t line, struct error *error);
 
@@ -53,8 +56,5 @@ const char *tensor_find(const char *text);
 bool tensor_read(const char *text, const char *start, struct table *table, struct error *error);
 
 bool csv_read(const char *text, struct table *table, struct error *error);
-
-/* The line that `place` is on, counted from 1. */
-size_t line_at(const char *text, const char *place);
 
 #endif

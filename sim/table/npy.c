@@ -169,6 +169,9 @@ static bool read_data(struct span data, const struct layout *layout, struct tabl
                     data.length / layout->item_bytes < layout->count ? "it is cut off"
                                                                      : "keep one array in a file");
     }
+    if (!table_check_count(table, layout->count, error)) {
+        return false;
+    }
     table->columns = layout->dimensions > 0 ? layout->shape[layout->dimensions - 1] : 1;
     for (size_t index = 0; index < layout->count; index++) {
         const char *const item = data.start + position_of(layout, index) * layout->item_bytes;

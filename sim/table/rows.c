@@ -116,12 +116,37 @@ bool is_number(struct span field)
     return cell_parse(field, '.', &cell) || cell_parse(field, ',', &cell);
 }
 
-static void read_row(struct rows *rows, struct row *row)
+static void skip_comment(struct rows *rows)
 {
-    *row = (struct row){0};
     if (strncmp(rows->next, "# ", 2) == 0) {
         rows->next += line_length(rows->next);
     }
+}
+
+static void end_line(struct rows *rows)
+{
+    if (*rows->next == '\n') {
+        rows->next++;
+        rows->line++;
+    }
+}
+
+size_t rows_count_fields(struct rows *rows, size_t skipped)
+{
+    size_t count = 0;
+
+    skip_comment(rows);
+    while (*rows->next && *rows->next != '\n') {
+        count += rows_field(rows).length > 0;
+    }
+    end_line(rows);
+    return count - min64(count, skipped);
+}
+
+static void read_row(struct rows *rows, struct row *row)
+{
+    *row = (struct row){0};
+    skip_comment(rows);
 
     /* So pandas writes a NaN in a table of one column, and that is no blank row. */
     if (strncmp(rows->next, "\"\"\n", 3) == 0) {
@@ -141,10 +166,7 @@ static void read_row(struct rows *rows, struct row *row)
         row->width = column + 1 - row->margin;
         row->numbers += is_number(field);
     }
-    if (*rows->next == '\n') {
-        rows->next++;
-        rows->line++;
-    }
+    end_line(rows);
 }
 
 bool rows_next(struct rows *rows, struct row *row)

@@ -25,6 +25,9 @@ struct rows rows_open(const char *text);
 /* Skips blank rows and comments. Gives false at the end. */
 bool rows_next(struct rows *rows, struct row *row);
 
+/* Moves past one line, and gives how many of its fields are filled, but for the first `skipped`. */
+size_t rows_count_fields(struct rows *rows, size_t skipped);
+
 /* Takes the next field, without its quotes and the spaces round it. */
 struct span rows_field(struct rows *rows);
 

@@ -7,14 +7,10 @@
 
 #define MOST_FILE_BYTES (512 * MIB)
 
-size_t line_at(const char *text, const char *place)
+bool table_check_count(const struct table *table, size_t count, struct error *error)
 {
-    size_t line = 1;
-
-    for (; text < place; text++) {
-        line += *text == '\n';
-    }
-    return line;
+    return count <= MOST_CELLS || FAIL(error, "%s has more than the limit of %s numbers",
+                                       table->name, grouped(MOST_CELLS).text);
 }
 
 bool table_add(struct table *table, struct cell cell, size_t line, struct error *error)
@@ -26,11 +22,8 @@ bool table_add(struct table *table, struct cell cell, size_t line, struct error 
         table->too_wide = cell;
         table->too_wide_line = line;
     }
-    if (table->cells.count == MOST_CELLS) {
-        return FAIL(error, "%s has more than the limit of %s numbers", table->name,
-                    grouped(MOST_CELLS).text);
-    }
-    return ARRAY_ADD(&table->cells, cell) || FAIL(error, "out of memory for %s", table->name);
+    return table_check_count(table, table->cells.count + 1, error) &&
+           (ARRAY_ADD(&table->cells, cell) || FAIL(error, "out of memory for %s", table->name));
 }
 
 bool table_state_type(struct table *table, struct span name)
@@ -125,53 +118,12 @@ static void make_characters_plain(char *text)
     *to = '\0';
 }
 
-static void blank_out(char *from, const char *end)
-{
-    for (; from < end; from++) {
-        *from = *from == '\n' ? '\n' : ' ';
-    }
-}
-
-/* Leaves what is inside a Markdown fence, on the lines where it was. */
-static bool strip_fence(char *text, const struct table *table, struct error *error)
-{
-    char *const opening = strstr(text, "```");
-
-    if (!opening) {
-        return true;
-    }
-    char *inside = opening + strspn(opening, "`");
-    char *const closing = strstr(inside, "```");
-    const char *const second = closing ? strstr(closing + strspn(closing, "`"), "```") : NULL;
-    const size_t language = strspn(inside, "abcdefghijklmnopqrstuvwxyz3+ ");
-
-    if (second) {
-        return FAIL(error, "%s, line %zu: a second fenced block starts; keep one table in a file",
-                    table->name, line_at(text, second));
-    }
-    if (inside[language] == '\n') {
-        inside += language;
-    }
-    blank_out(text, inside);
-    if (closing) {
-        *closing = '\0';
-    }
-    return true;
-}
-
 static bool read_any_form(struct contents *contents, struct table *table, struct error *error)
 {
     if (is_npy(contents)) {
         return npy_read(contents, table, error);
     }
-    if (strncmp(contents->bytes, "PK\3\4", 4) == 0) {
-        return FAIL(error,
-                    "%s is a zip archive, as .xlsx, .npz and .pt files are; save the table as CSV "
-                    "or with numpy.save",
-                    table->name);
-    }
-    if (!file_decode_text(table->name, contents, error) ||
-        !strip_fence(contents->bytes, table, error)) {
+    if (!text_decode(table->name, contents, error) || !text_unfence(table->name, contents, error)) {
         return false;
     }
     make_characters_plain(contents->bytes);

@@ -160,6 +160,7 @@ static bool read_keywords(struct reader *reader)
                             "%s, line %zu: dtype=%.*s is not known; delete it, and give --dtype",
                             reader->table->name, line_at(reader->text, next), SHOWN(whole));
             }
+            next = whole.start + whole.length - 1;
         }
     }
     reader->next = next;

@@ -30,6 +30,8 @@ static void lists_give_their_values_once(void **state)
     } cases[] = {
         {AXIS_AMOUNTS, "8,2, 4", "8 2 4"},
         {AXIS_AMOUNTS, "0,1K..4K,2048", "0 1024 2048 4096"},
+        {AXIS_AMOUNTS, "08,09,10", "8 9 10"},
+        {AXIS_AMOUNTS, "1,0,0.5", "1 0 0.5"},
         {AXIS_AMOUNTS, "3..20", "3 6 12"},
         {AXIS_AMOUNTS, "1..100:x10", "1 10 100"},
         {AXIS_AMOUNTS, "0..2K:+1K", "0 1024 2048"},
@@ -54,10 +56,20 @@ static void lists_give_their_values_once(void **state)
 static void mistakes_are_named(void **state)
 {
     static const char *const cases[][2] = {
-        {"", "missing"},         {"1,,2", "missing"},       {"1..", "no range"},
-        {"..4", "no range"},     {"1...4", "no range"},     {"1..4:2", "no range"},
-        {"1..4:x1", "no range"}, {"1..4:+0", "no range"},   {"1ns..4ns", "no range"},
-        {"4..1", "below"},       {"0..8", "multiply from"}, {"1..1G:+1", "over 10,000 values"},
+        {"", "missing"},
+        {"1,,2", "missing"},
+        {"1..", "no range"},
+        {"..4", "no range"},
+        {"1...4", "no range"},
+        {"1..4:2", "no range"},
+        {"1..4:x1", "no range"},
+        {"1..4:+0", "no range"},
+        {"1ns..4ns", "no range"},
+        {"4..1", "below"},
+        {"0..8", "multiply from"},
+        {"1..1G:+1", "over 10,000 values"},
+        {"4,096", "lie within one"},
+        {"0,01", "lie within one"},
     };
 
     (void)state;

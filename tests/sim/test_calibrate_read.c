@@ -1,5 +1,6 @@
 /* The three forms of measurements that `cclosim calibrate` reads. */
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/calibrate/read.h"
@@ -79,6 +80,7 @@ static void test_a_table_means_the_same_however_it_is_saved(void **state)
         "op;ranks;bytes;us\nallreduce;4;8K;1.234,5\nallreduce;4;8K;1.234\nallreduce;4;8K;1.235\n",
         "op;np;bytes;us\nallreduce;4;8K;1234.5\nop;np;bytes;us\nallreduce;4;8K;1234,5\n",
         "op,np,count,us\nallreduce,4,2K,2468\nus,op,np,bytes\n1,allreduce,4,8K\n",
+        "op,np,count,us\nallreduce,4,2K,2468\n\uFEFFop,np,count,us\nallreduce,4,2K,1\n",
     };
 
     (void)state;
@@ -386,6 +388,47 @@ static void test_coyote_lines_give_the_tests_own_settings(void **state)
                    "its stack is 'tcp'");
 }
 
+static void test_a_row_that_may_be_commented_out_is_not_fitted(void **state)
+{
+    struct dataset data = read_text("#op,ranks,bytes,us\nbcast,2,64,3\n# bcast,2,64,99\n#done\n");
+
+    (void)state;
+    assert_point(&data, 0, OP_BCAST, 2, 16, WHOLE_CALL, 3000);
+    dataset_destroy(&data);
+    assert_refused("op,ranks,bytes,us\nbcast,2,64,3\n#bcast,2,64,99\n", ":3: '#bcast' may start");
+    assert_refused("Test,Param,Cycles,np,rank\n//bcast,4,8,2,0\nbcast,5,8,2,0\n", ":2: '//bcast'");
+    assert_refused(COYOTE_LINE("#bcast,2,0,2,64", "2.0", "host,eager,rdma"), ":1: '#bcast' may");
+}
+
+static void test_rows_above_the_header_are_not_dropped_in_silence(void **state)
+{
+    struct dataset data = read_text("bcast,2,64,3\nop,ranks,bytes,us\nreduce,2,64,5\n");
+
+    (void)state;
+    assert_int_equal(data.notes.count, 1);
+    assert_contains(data.notes.items[0].text, ":1 looks like a measurement");
+    dataset_destroy(&data);
+}
+
+static void test_a_cell_is_not_read_as_what_it_is_not(void **state)
+{
+    (void)state;
+    assert_refused("op,ranks,count,us\nbcast,2,4 KiB,3\n", "its count '4 KiB' is in bytes");
+    assert_refused("Test,Param,Cycles,np,nodes,rank\nbcast,4,8,2,4,0\n",
+                   "two columns give the ranks");
+}
+
+static void test_too_many_lines_are_refused_before_any_is_read(void **state)
+{
+    const size_t lines = 10000001;
+    char *const text = calloc(lines + 1, 1);
+
+    (void)state;
+    assert_non_null(text);
+    assert_refused(memset(text, '\n', lines), "the limit of 10,000,000 lines");
+    free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -404,6 +447,10 @@ int main(void)
         cmocka_unit_test(test_doubtful_tables_are_refused),
         cmocka_unit_test(test_the_benchmarks_cycles_are_nanoseconds),
         cmocka_unit_test(test_coyote_lines_give_the_tests_own_settings),
+        cmocka_unit_test(test_a_row_that_may_be_commented_out_is_not_fitted),
+        cmocka_unit_test(test_rows_above_the_header_are_not_dropped_in_silence),
+        cmocka_unit_test(test_a_cell_is_not_read_as_what_it_is_not),
+        cmocka_unit_test(test_too_many_lines_are_refused_before_any_is_read),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -190,7 +190,7 @@ static const struct {
     {"runs: [{}]\ntitle: !!binary eA==\n", 2, "no YAML tags"},
     {"# x\n%TAG ! x\n---\nruns: [{}]\n", 2, "no YAML tags"},
     {"runs:\n\t- calls: [nop]\n", 2, "indent with spaces"},
-    {"```yaml\nruns: [{}]\n```\n", 1, "Markdown fences"},
+    {"Try this:\n```yaml\nruns: [{}]\n```\n", 2, "Markdown fences"},
     {"title:\u00A0x\nruns: [{}]\n", 2, "no-break spaces"},
     {"runs: [{}]\ntitle: a: b\n", 2, "not valid YAML"},
     {"\nruns: [*lost]\n", 2, "no anchor &lost"},

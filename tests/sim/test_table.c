@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/random.h"
 #include "sim/element.h"
@@ -253,6 +254,13 @@ static void bad_npy_is_refused(void **state)
     assert_refused(npy_file(1, "|u1", "False", "(1,)", DATA("\1\2")), "keep one array in a file");
     assert_refused(npy_file(1, "|u1", "False", "(0, 3)", DATA("")), "has no numbers");
     assert_refused(scratch_text("table.npy", "\x93NUMPY"), "cut off in its header");
+
+    const char *const huge = npy_file(1, "|u1", "False", "(67108865,)", DATA(""));
+    size_t header_bytes = 0;
+
+    scratch_read(huge, &header_bytes);
+    assert_int_equal(truncate(huge, (off_t)header_bytes + 67108865), 0);
+    assert_refused(huge, "more than the limit of 67,108,864 numbers");
 }
 
 static void damage_gives_a_table_or_a_message(void **state)

@@ -428,6 +428,17 @@ static void bad_input_is_named(void **state)
     large.repetitions = 500;
     assert_false(try_texts(TEXTS(made_stdout(large))));
     assert_contains(error.text, "its results come to 4,000 MiB");
+
+    const char *runs = "";
+
+    large = first_allreduce(8);
+    large.repetitions = 2;
+    for (int run = 0; run < 101; run++) {
+        runs = text_of("%s%s", runs,
+                       with_all_replaced(made_stdout(large), "'-n' '2'", "'-n' '10000'"));
+    }
+    assert_false(try_texts(TEXTS(runs)));
+    assert_contains(error.text, "repeat their tests 1,010,000 times");
 }
 
 /* Whatever is cut out, the values that remain have a place in their run. */

@@ -7,6 +7,7 @@
 enum {
     RENDEZVOUS_RX_BYTES = 64, /* the rendezvous set-up's rx buffer size and eager limit */
     MOST_REPETITIONS = 10000,
+    MOST_CALLS = 1000000, /* of all runs, which are staged together */
     LEAST_BUFFER_BYTES = 64,
     LEAST_CALL_BYTES = 4096,
 };
@@ -224,6 +225,22 @@ static bool has_its_ranks(const struct logs *logs, struct error *error)
     return true;
 }
 
+static bool has_few_calls(const struct logs *logs, struct error *error)
+{
+    uint64_t calls = 0;
+
+    for (size_t run = 0; run < logs->runs.count; run++) {
+        const struct facts *const facts = &logs->runs.items[run];
+
+        calls += run_test_count(facts) * facts->of[FACT_REPETITIONS].value;
+    }
+    return calls <= MOST_CALLS ||
+           FAIL(
+               error,
+               "the logs' %s runs repeat their tests %s times in all, and at most %s are simulated",
+               grouped(logs->runs.count).text, grouped(calls).text, grouped(MOST_CALLS).text);
+}
+
 bool complete_runs(struct logs *logs, struct error *error)
 {
     for (uint32_t run = 0; run < logs->runs.count; run++) {
@@ -248,5 +265,5 @@ bool complete_runs(struct logs *logs, struct error *error)
         }
         note_inferences(logs, run);
     }
-    return has_its_ranks(logs, error);
+    return has_few_calls(logs, error) && has_its_ranks(logs, error);
 }

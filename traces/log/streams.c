@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/file.h"
+#include "core/text_file.h"
 #include "traces/format.h"
 #include "traces/log/steps.h"
 #include "traces/log/transcript.h"
@@ -141,7 +142,7 @@ static bool check_no_trace(const char *path, const struct contents *text, struct
 bool log_text_read(const char *path, struct contents *text, struct error *error)
 {
     return file_read(path, MOST_FILE_BYTES, text, error) && check_no_trace(path, text, error) &&
-           file_decode_text(path, text, error);
+           text_decode(path, text, error);
 }
 
 bool logs_add(struct logs *logs, const char *path, uint32_t file, struct contents *text,

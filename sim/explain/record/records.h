@@ -85,7 +85,7 @@ struct records {
     struct notes gaps;
 };
 
-/* Whether a file's text, after file_decode_text, is a record and no other log. */
+/* Whether a file's text, after text_decode, is a record and no other log. */
 bool is_record_text(const char *text);
 
 /* Adds one file, and spoils its text. The path must outlive the records. */
