@@ -41,6 +41,7 @@ bool coroutine_init(struct coroutine *coroutine, size_t stack_bytes)
 void coroutine_destroy(struct coroutine *coroutine)
 {
     if (coroutine->stack) {
+        FIBER_DESTROY(coroutine->fiber);
         MARK_USABLE(coroutine->stack, coroutine->stack_bytes);
         munmap((char *)coroutine->stack - guard_bytes(), guard_bytes() + coroutine->stack_bytes);
         coroutine->stack = NULL;
@@ -68,6 +69,8 @@ void coroutine_prepare(struct coroutine *coroutine, void (*body)(void *), void *
     char *const top = (char *)coroutine->stack + coroutine->stack_bytes;
 
     MARK_USABLE(coroutine->stack, coroutine->stack_bytes);
+    FIBER_DESTROY(coroutine->fiber);
+    FIBER_CREATE(coroutine->fiber);
     coroutine->body = body;
     coroutine->argument = argument;
     coroutine->finished = false;
@@ -80,6 +83,8 @@ void coroutine_resume(struct coroutine *coroutine)
 
     assert(!coroutine->finished);
     STACK_SWITCH_BEGIN(&frames, coroutine->stack, coroutine->stack_bytes);
+    FIBER_NOTE_OWN(coroutine->resumer_fiber);
+    FIBER_SWITCH_TO(coroutine->fiber);
     coroutine->context = jump_fcontext(coroutine->context, coroutine).from;
     STACK_SWITCH_END(frames, NULL, NULL);
 }
@@ -90,6 +95,7 @@ void coroutine_yield(struct coroutine *coroutine)
 
     STACK_SWITCH_BEGIN(coroutine->finished ? NULL : &frames, coroutine->resumer_stack,
                        coroutine->resumer_stack_bytes);
+    FIBER_SWITCH_TO(coroutine->resumer_fiber);
     const struct transfer transfer = jump_fcontext(coroutine->resumer, NULL);
 
     arrive(coroutine, transfer, frames);

@@ -16,6 +16,8 @@ struct coroutine {
     void *resumer;
     const void *resumer_stack;
     size_t resumer_stack_bytes;
+    void *fiber; /* these two only under ThreadSanitizer */
+    void *resumer_fiber;
 };
 
 /* Reserves the stack, which costs memory only where it is used. */

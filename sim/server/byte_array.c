@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/sanitizer.h"
 #include "core/util.h"
 
 enum {
@@ -61,9 +62,11 @@ void byte_array_add(struct byte_array *array, const uint8_t *bytes, size_t count
     array->length = (size_t)(next - array->text);
 }
 
+/* ZeroMQ's own thread calls it. */
 static void free_text(void *text, void *hint)
 {
     (void)hint;
+    MARK_TAKEN_OVER(text);
     free(text);
 }
 
@@ -78,6 +81,7 @@ bool byte_array_finish(struct byte_array *array, zmq_msg_t *message)
         byte_array_discard(array);
         return false;
     }
+    MARK_HANDED_OVER(array->text);
     *array = (struct byte_array){0};
     return true;
 }
