@@ -60,8 +60,10 @@ function(add_backend name)
 endfunction()
 
 add_backend(sim backends/sim.c)
+add_library(emulator_reply STATIC backends/emulator_reply.c)
+target_link_libraries(emulator_reply PUBLIC json)
 add_backend(emulator backends/emulator.c backends/emulator_socket.c)
-target_link_libraries(device_emulator PRIVATE PkgConfig::ZMQ PkgConfig::YAJL)
+target_link_libraries(device_emulator PRIVATE emulator_reply PkgConfig::ZMQ)
 
 if(NOT CMAKE_CXX_COMPILER)
   message(STATUS "There is no coyote or xrt backend, and no stand-in for Coyote: they need g++")

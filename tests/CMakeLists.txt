@@ -88,3 +88,5 @@ endif()
 
 # The longest start first, so that none is left running alone at the end.
 set_tests_properties(sim/properties rtl/lockstep rtl/random_moves PROPERTIES COST 100)
+
+target_link_libraries(test_host_emulator_reply PRIVATE emulator_reply)

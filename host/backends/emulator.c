@@ -118,7 +118,7 @@ static enum cclo_status tell(struct emulated_card *card)
 static uint32_t read_word(struct cclo_device *device, uint32_t offset)
 {
     struct emulated_card *const card = begin(device, READ_WORD);
-    struct emulator_reply reply = {0};
+    struct emulator_reply reply = {.wants_word = true};
 
     if (offset == REG_IDENTITY && card->identity != 0) {
         return card->identity;

@@ -1,75 +1,11 @@
 #include "host/backends/emulator_socket.h"
 
 #include <errno.h>
-#include <string.h>
-#include <yajl/yajl_parse.h>
 #include <zmq.h>
 
 enum {
     RETRY_MS = 20
 };
-
-enum reply_key {
-    KEY_OTHER,
-    KEY_STATUS,
-    KEY_RDATA,
-};
-
-struct parsing {
-    struct emulator_reply *reply;
-    enum reply_key key;
-    bool has_status;
-    size_t numbers; /* of `rdata` */
-};
-
-static int take_key(void *context, const unsigned char *text, size_t length)
-{
-    static const char *const names[] = {[KEY_STATUS] = "status", [KEY_RDATA] = "rdata"};
-    struct parsing *const parsing = context;
-
-    parsing->key = KEY_OTHER;
-    for (enum reply_key key = KEY_STATUS; key <= KEY_RDATA; key++) {
-        if (length == strlen(names[key]) && memcmp(text, names[key], length) == 0) {
-            parsing->key = key;
-        }
-    }
-    return true;
-}
-
-static int take_number(void *context, long long number)
-{
-    struct parsing *const parsing = context;
-    struct emulator_reply *const reply = parsing->reply;
-
-    if (parsing->key == KEY_STATUS) {
-        parsing->has_status = true;
-        reply->status = number;
-    } else if (parsing->key == KEY_RDATA) {
-        reply->word = (uint32_t)number;
-        if (parsing->numbers < reply->byte_count) {
-            reply->bytes[parsing->numbers] = (uint8_t)number;
-        }
-        parsing->numbers++;
-    }
-    return true;
-}
-
-static bool parse_reply(zmq_msg_t *message, struct emulator_reply *reply)
-{
-    static const yajl_callbacks callbacks = {.yajl_integer = take_number, .yajl_map_key = take_key};
-    struct parsing parsing = {.reply = reply};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &parsing);
-    const bool is_json =
-        parser &&
-        yajl_parse(parser, zmq_msg_data(message), zmq_msg_size(message)) == yajl_status_ok &&
-        yajl_complete_parse(parser) == yajl_status_ok;
-
-    if (parser) {
-        yajl_free(parser);
-    }
-    return is_json && parsing.has_status &&
-           (reply->status != 0 || !reply->bytes || parsing.numbers == reply->byte_count);
-}
 
 /* Returns the event, or 0 if none has come by the socket's own timeout. */
 static uint16_t take_event(void *monitor)
@@ -162,7 +98,8 @@ bool emulator_socket_ask(struct emulator_socket *socket, const char *request, si
     zmq_msg_init(&message);
     const bool is_answered = send_request(socket, request, length) && await_reply(socket) &&
                              zmq_msg_recv(&message, socket->requests, 0) >= 0;
-    const bool ok = is_answered && parse_reply(&message, reply);
+    const bool ok =
+        is_answered && emulator_reply_read(zmq_msg_data(&message), zmq_msg_size(&message), reply);
 
     zmq_msg_close(&message);
     return ok ||
