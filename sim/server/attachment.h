@@ -54,7 +54,8 @@ struct local_command {
     struct station *station;
     struct cluster *cluster;
     struct link_request request;
-    int memory; /* the descriptor that came with it, or -1 */
+    size_t length; /* of its packet */
+    int memory;    /* the descriptor that came with it, or -1 */
     struct link_reply reply;
 };
 

@@ -44,13 +44,8 @@ void attachment_reply(struct attachment *attachment, const struct link_reply *re
     }
 }
 
-static void admit(struct server *server)
+void attachments_admit(struct server *server, int connection)
 {
-    const int connection = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
-
-    if (connection < 0) {
-        return;
-    }
     if (!link_is_own_user(connection)) {
         server_note(server, NOTE_WARNING, EVERY_RANK, "another user's program is turned away");
         close(connection);
@@ -66,6 +61,15 @@ static void admit(struct server *server)
     *attachment = (struct attachment){
         .server = server, .next = server->attachments, .connection = connection};
     server->attachments = attachment;
+}
+
+static void admit(struct server *server)
+{
+    const int connection = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+
+    if (connection >= 0) {
+        attachments_admit(server, connection);
+    }
 }
 
 static void tell_of_death(const struct attachment *attachment)
@@ -106,13 +110,15 @@ static bool serve_request(struct attachment *attachment)
     struct local_command command = {.attachment = attachment,
                                     .station = attachment->station,
                                     .cluster = attachment->server->cluster};
-    const ssize_t received = link_receive(attachment->connection, &command.request,
-                                          sizeof command.request, &command.memory, MSG_DONTWAIT);
+    const ssize_t received =
+        link_receive(attachment->connection, &command.request, sizeof command.request,
+                     &command.memory, MSG_DONTWAIT | MSG_TRUNC);
 
     if (received < 0 && errno == EAGAIN) {
         return false;
     }
     if (received > 0 && attachment->held == HELD_NOTHING) {
+        command.length = (size_t)received;
         local_carry_out(&command);
     } else {
         attachment->is_broken = true;

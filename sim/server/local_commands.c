@@ -44,7 +44,7 @@ static enum cclo_status check_rank(struct local_command *command, uint32_t rank)
         return DENY(command, CCLO_INVALID, "the card of rank %u is in use by process %d", rank,
                     server->stations[rank].attachment->process);
     }
-    programs_track_connections(&server->stations[rank]);
+    connections_track(&server->stations[rank]);
     if (programs_is_present(&server->stations[rank])) {
         return DENY(command, CCLO_INVALID, "the card of rank %u is in use through its port", rank);
     }
@@ -62,7 +62,7 @@ static void take_station(struct attachment *attachment, struct station *station)
     attachment->station = station;
     attachment->client = (struct client){.id = ~opening, .connection = LOCAL_CONNECTION};
     station->attachment = attachment;
-    programs_note_connection(station, LOCAL_CONNECTION);
+    connections_add(station, LOCAL_CONNECTION);
 }
 
 static enum cclo_status attach(struct local_command *command)
@@ -258,6 +258,10 @@ static bool is_in_turn(struct local_command *command)
 
     if (request->version != LINK_VERSION) {
         return FAIL(&command->reply.cause, "the library and the simulator are of other versions");
+    }
+    if (command->length != sizeof *request) {
+        return FAIL(&command->reply.cause, "a request has %zu bytes, not %zu", command->length,
+                    sizeof *request);
     }
     return (request->kind < LINK_KIND_COUNT &&
             (request->kind > LINK_REPROGRAM) == (command->station != NULL)) ||

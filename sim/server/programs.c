@@ -5,20 +5,7 @@
  * is open, so a check for an open port counts for nothing. A rank that arrives for the second time
  * begins a new program, for which the absent ranks are late and not gone.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "sim/server/state.h"
-
-static struct connection *find_connection(const struct station *station, int descriptor)
-{
-    for (uint32_t index = 0; index < station->connection_count; index++) {
-        if (station->connections[index].descriptor == descriptor) {
-            return &station->connections[index];
-        }
-    }
-    return NULL;
-}
 
 bool programs_is_present(const struct station *station)
 {
@@ -38,22 +25,9 @@ bool programs_has_gone(const struct station *station)
     return !programs_is_present(station) && station->visit.program == station->server->program;
 }
 
-void programs_note_connection(struct station *station, int descriptor)
-{
-    struct connection *const connections =
-        reallocarray(station->connections, station->connection_count + 1, sizeof *connections);
-
-    if (!connections) {
-        station->server->cluster->runtime.out_of_memory = true;
-        return;
-    }
-    station->connections = connections;
-    connections[station->connection_count++] = (struct connection){.descriptor = descriptor};
-}
-
 void programs_note_disconnection(struct station *station, int descriptor)
 {
-    struct connection *const connection = find_connection(station, descriptor);
+    struct connection *const connection = connections_find(station, descriptor);
 
     if (!connection) {
         return;
@@ -64,30 +38,11 @@ void programs_note_disconnection(struct station *station, int descriptor)
             access_note_kill(station->server->cluster, station->rank);
         }
     }
-    *connection = station->connections[--station->connection_count];
+    connections_forget(station, connection);
     for (uint32_t controller = 0; controller < CONTROLLER_COUNT; controller++) {
         struct call_queue *const queue = &station->calls[controller];
 
         queue->owner_has_left |= queue->owner.connection == descriptor;
-    }
-}
-
-void programs_track_connections(struct station *station)
-{
-    uint8_t frame[sizeof(uint16_t) + sizeof(int32_t)];
-
-    while (station->monitor && zmq_recv(station->monitor, frame, sizeof frame, ZMQ_DONTWAIT) >= 0) {
-        uint16_t event = 0;
-        int32_t descriptor = 0;
-
-        memcpy(&event, frame, sizeof event);
-        memcpy(&descriptor, frame + sizeof event, sizeof descriptor);
-        zmq_recv(station->monitor, frame, sizeof frame, 0); /* the address, which is known */
-        if (event == ZMQ_EVENT_ACCEPTED) {
-            programs_note_connection(station, descriptor);
-        } else if (event == ZMQ_EVENT_DISCONNECTED) {
-            programs_note_disconnection(station, descriptor);
-        }
     }
 }
 
@@ -178,7 +133,7 @@ bool programs_note_call(struct station *station, uint32_t controller,
     const bool resets = is_soft_reset(words);
 
     /* News of connections has its own socket, so it may be ahead of this request or behind it. */
-    programs_track_connections(station);
+    connections_track(station);
     if (!programs_is_present(station)) {
         note_arrival(station, resets);
     }
@@ -188,7 +143,7 @@ bool programs_note_call(struct station *station, uint32_t controller,
         }
         drop_abandoned_calls(station);
     }
-    struct connection *const connection = find_connection(station, client.connection);
+    struct connection *const connection = connections_find(station, client.connection);
 
     if (connection) {
         connection->has_called = true;

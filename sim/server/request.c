@@ -3,11 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
-enum {
-    DEEPEST_NESTING = 32
-};
+#include "core/json_parse.h"
 
 static const char *const key_names[KEY_UNKNOWN] = {
     [KEY_TYPE] = "type",
@@ -34,12 +31,24 @@ static const char *const key_names[KEY_UNKNOWN] = {
 struct parser {
     struct request *request;
     struct error *error;
+    const char *json;
     size_t json_length;
+    struct json_parse parse;
     enum request_key bytes_key;
     uint32_t depth;
     enum request_key key;
     bool in_bytes;
 };
+
+static bool refuse_for_memory(const struct parser *parser)
+{
+    return FAIL(parser->error, "the server has no memory for this request");
+}
+
+static bool refuse_byte_count(const struct parser *parser)
+{
+    return FAIL(parser->error, "the request has over %" PRIu64 " bytes", REQUEST_MAX_BYTES);
+}
 
 /* Whatever is not a number or bytes spoils the key that it is under. */
 static int on_other(void *context)
@@ -117,7 +126,7 @@ static int on_number(void *context, const char *text, size_t length)
         return on_other(parser);
     }
     if (request->byte_count == REQUEST_MAX_BYTES) {
-        return FAIL(parser->error, "the request has over %" PRIu64 " bytes", REQUEST_MAX_BYTES);
+        return refuse_byte_count(parser);
     }
     request->bytes[request->byte_count++] = (uint8_t)(is_negative ? 0 - magnitude : magnitude);
     return true;
@@ -132,8 +141,8 @@ static int on_string(void *context, const unsigned char *text, size_t length)
 
 static int descend(struct parser *parser)
 {
-    return ++parser->depth <= DEEPEST_NESTING ||
-           FAIL(parser->error, "the request is nested over %d deep", DEEPEST_NESTING);
+    return ++parser->depth <= REQUEST_MAX_NESTING ||
+           FAIL(parser->error, "the request is nested over %d deep", REQUEST_MAX_NESTING);
 }
 
 static int on_start_map(void *context)
@@ -160,6 +169,24 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     return true;
 }
 
+/* To parse the array that has just begun would keep all other clients waiting for seconds. */
+static bool has_too_many_commas(const struct parser *parser)
+{
+    const size_t position = yajl_get_bytes_consumed(parser->parse.parser);
+    const char *const start = parser->json + position;
+    const char *const end = memchr(start, ']', parser->json_length - position);
+    const size_t length = end ? (size_t)(end - start) : 0;
+    size_t commas = 0;
+
+    if (length / 2 < REQUEST_MAX_BYTES) {
+        return false;
+    }
+    for (size_t index = 0; index < length; index++) {
+        commas += start[index] == ',';
+    }
+    return commas >= REQUEST_MAX_BYTES;
+}
+
 static int on_start_array(void *context)
 {
     struct parser *const parser = context;
@@ -168,12 +195,15 @@ static int on_start_array(void *context)
     if (!holds_bytes(parser)) {
         return on_other(parser) && descend(parser);
     }
+    if (has_too_many_commas(parser)) {
+        return refuse_byte_count(parser);
+    }
     /* Each byte takes at least two characters. */
     if (!request->bytes) {
         request->bytes = malloc(min64(parser->json_length / 2 + 1, REQUEST_MAX_BYTES));
     }
     if (!request->bytes) {
-        return FAIL(parser->error, "the server has no memory for this request");
+        return refuse_for_memory(parser);
     }
     request->kinds[parser->key] = VALUE_BYTES;
     request->byte_count = 0;
@@ -204,25 +234,16 @@ bool request_parse(const void *json, size_t length, enum request_key bytes_key,
         .yajl_start_array = on_start_array,
         .yajl_end_array = on_end,
     };
-    struct parser parser = {
-        .request = request, .error = error, .json_length = length, .bytes_key = bytes_key};
-    yajl_handle handle = yajl_alloc(&callbacks, NULL, &parser);
+    struct parser parser = {request, error, json, length, .bytes_key = bytes_key};
 
     *request = (struct request){0};
-    if (!handle) {
-        return FAIL(error, "the server has no memory for this request");
-    }
-    yajl_status status = yajl_parse(handle, json, length);
-    const size_t position = status == yajl_status_ok ? length : yajl_get_bytes_consumed(handle);
+    parser.parse = (struct json_parse){.callbacks = &callbacks, .context = &parser};
+    const enum json_ending ending = json_parse(&parser.parse, json, length);
 
-    if (status == yajl_status_ok) {
-        status = yajl_complete_parse(handle);
+    if (ending == JSON_BROKEN) {
+        return FAIL(error, "the request is not valid JSON, at byte %zu", parser.parse.offset);
     }
-    yajl_free(handle);
-    if (status == yajl_status_error) {
-        return FAIL(error, "the request is not valid JSON, at byte %zu", position);
-    }
-    return status == yajl_status_ok;
+    return ending == JSON_OUT_OF_MEMORY ? refuse_for_memory(&parser) : ending == JSON_PARSED;
 }
 
 void request_destroy(struct request *request)

@@ -9,6 +9,13 @@
 /* The most bytes that one request may read or write. */
 #define REQUEST_MAX_BYTES (256 * MIB)
 
+/* Room for so many even as indented JSON. */
+#define REQUEST_MAX_LENGTH (8 * REQUEST_MAX_BYTES)
+
+enum {
+    REQUEST_MAX_NESTING = 32
+};
+
 enum request_key {
     KEY_TYPE,
     KEY_ADDR,

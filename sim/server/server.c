@@ -179,7 +179,7 @@ static void serve_input(struct server *server)
     /* Departures come first, because a reset on one rank looks at the clients of all. */
     for (size_t rank = 0; rank < server->config.ranks; rank++) {
         if (items[ITEMS_PER_RANK * rank].revents) {
-            programs_track_connections(&server->stations[rank]);
+            connections_track(&server->stations[rank]);
         }
     }
     for (size_t rank = 0; rank < server->config.ranks; rank++) {
@@ -195,17 +195,10 @@ static void serve_input(struct server *server)
     }
 }
 
-bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
-                 struct error *error)
+bool server_advance(struct server *server, struct error *error)
 {
     struct runtime *const runtime = &server->cluster->runtime;
 
-    assert(watched_count <= SERVER_MAX_WATCHED);
-    if (!await_input(server, watched, watched_count)) {
-        return FAIL(error, "cannot wait for requests: %s", zmq_strerror(errno));
-    }
-    server->now = machine_clock_ns();
-    serve_input(server);
     pause_run_turn(server);
     halt_check(server);
     for (uint32_t rank = 0; rank < server->config.ranks; rank++) {
@@ -221,6 +214,18 @@ bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched
     }
     log_tend_trace(server);
     return !runtime->out_of_memory || FAIL(error, "out of memory");
+}
+
+bool server_turn(struct server *server, struct pollfd *watched, uint32_t watched_count,
+                 struct error *error)
+{
+    assert(watched_count <= SERVER_MAX_WATCHED);
+    if (!await_input(server, watched, watched_count)) {
+        return FAIL(error, "cannot wait for requests: %s", zmq_strerror(errno));
+    }
+    server->now = machine_clock_ns();
+    serve_input(server);
+    return server_advance(server, error);
 }
 
 void server_tighten(struct server *server, bool fails_deadlocks, uint64_t hang_timeout_ms,

@@ -34,6 +34,8 @@ enum explained {
 
 struct connection {
     int descriptor; /* as the socket's monitor names it */
+    int copy;       /* of it, which outlives ZeroMQ's; or -1 */
+    bool is_copy_sure;
     bool has_called;
 };
 
@@ -129,6 +131,9 @@ static inline bool station_has_kernel(const struct station *station)
 void server_note(const struct server *server, enum note_level level, uint32_t rank,
                  const char *format, ...) PRINTF_LIKE(4);
 
+/* server.c: the part of a turn that follows the requests. It goes by `now`, and never sleeps. */
+bool server_advance(struct server *server, struct error *error);
+
 /* log.c */
 struct card_observer log_observer(void);
 
@@ -149,6 +154,7 @@ void station_fail_calls(struct station *station);
 void station_reprogram(struct station *station);
 
 /* attachments.c */
+void attachments_admit(struct server *server, int connection); /* which it then owns */
 void attachments_serve(struct server *server);
 void attachments_advance(struct server *server);
 wall_ns attachments_next_deadline(const struct server *server);
@@ -166,9 +172,14 @@ bool attachment_may_go_on(const struct station *station);
 /* Whether one has opened the card, and waits for the other ranks to do so. */
 bool attachment_awaits_next_program(const struct station *station);
 
+/* connections.c */
+void connections_track(struct station *station);
+void connections_add(struct station *station, int descriptor);
+struct connection *connections_find(const struct station *station, int descriptor);
+void connections_forget(struct station *station, struct connection *connection);
+void connections_forget_all(struct station *station);
+
 /* programs.c */
-void programs_track_connections(struct station *station);
-void programs_note_connection(struct station *station, int descriptor);
 void programs_note_disconnection(struct station *station, int descriptor);
 bool programs_is_present(const struct station *station);
 bool programs_has_gone(const struct station *station);

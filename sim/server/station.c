@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "sim/server/request.h"
 #include "sim/server/state.h"
@@ -41,8 +40,8 @@ static void set_option(void *socket, int option, int value)
 static bool create_socket(const struct station *station, int type, void **socket,
                           struct error *error)
 {
-    /* Room for the longest request, even as indented JSON. A longer one ends its connection. */
-    const int64_t longest_message = 8 * REQUEST_MAX_BYTES;
+    /* ZeroMQ ends the connection as soon as it has read a greater length. */
+    const int64_t longest_message = REQUEST_MAX_LENGTH;
 
     *socket = zmq_socket(station->server->zmq, type);
     if (!*socket) {
@@ -154,9 +153,7 @@ void station_close(struct station *station)
     close_socket(&station->monitor);
     close_socket(&station->stream_out);
     close_socket(&station->stream_in);
-    free(station->connections);
-    station->connections = NULL;
-    station->connection_count = 0;
+    connections_forget_all(station);
     station->visit = (struct visit){0};
 }
 

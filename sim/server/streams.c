@@ -36,7 +36,7 @@ void streams_publish(struct station *station, uint8_t stream, const struct paylo
     if (!station->stream_out) {
         return;
     }
-    if (!output->text) {
+    if (!output->text && !output->has_failed) {
         byte_array_open(output, "{\"data\":[");
     }
     payload_read(data, bytes, data->bytes);

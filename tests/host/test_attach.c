@@ -141,6 +141,9 @@ static void bad_requests_hurt_only_their_sender(void **state)
     assert_int_equal(recv(link.connection, &reply, sizeof reply, 0), sizeof reply);
     assert_contains(reply.cause.text, "no sealed memory");
     close(unsealed);
+    assert_true(link_send(link.connection, &sharing, sizeof sharing - 1, -1, 0));
+    assert_int_equal(recv(link.connection, &reply, sizeof reply, 0), sizeof reply);
+    assert_contains(reply.cause.text, "a request has 103 bytes, not 104");
     link_close(&link);
     assert_dropped_for(&served, (struct link_request){.kind = LINK_KIND_COUNT});
     assert_dropped_for(&served, (struct link_request){.kind = LINK_ATTACH});

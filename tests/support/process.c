@@ -182,6 +182,11 @@ const char *process_stderr(struct process *process)
     return capture_read(&process->err);
 }
 
+int process_id(const struct process *process)
+{
+    return process->id;
+}
+
 bool process_is_running(struct process *process)
 {
     if (!process->has_ended) {
@@ -265,6 +270,19 @@ void process_kill(struct process *process)
     await_end(process);
 }
 
+void process_forget(struct process *process)
+{
+    struct process **link = &processes;
+
+    while (*link != process) {
+        link = &(*link)->next;
+    }
+    *link = process->next;
+    capture_close(&process->out);
+    capture_close(&process->err);
+    free(process);
+}
+
 void assert_no_process_is_left(void)
 {
     siginfo_t child;
@@ -285,10 +303,7 @@ int process_teardown(void **state)
             waitpid(process->id, NULL, 0);
             fprintf(stderr, "stderr of '%s':\n%s", process->arguments, process_stderr(process));
         }
-        processes = process->next;
-        capture_close(&process->out);
-        capture_close(&process->err);
-        free(process);
+        process_forget(process);
     }
     return 0;
 }

@@ -27,6 +27,7 @@ const char *process_stderr(struct process *process);
 void process_await_stdout(struct process *process, const char *part);
 void process_await_stderr(struct process *process, const char *part);
 
+int process_id(const struct process *process);
 bool process_is_running(struct process *process);
 void process_signal(struct process *process, int signal);
 
@@ -41,6 +42,9 @@ void process_stop(struct process *process, int status);
 
 /* Sends SIGKILL, and waits. */
 void process_kill(struct process *process);
+
+/* Frees one that has ended, for a test that starts more than it has descriptors for. */
+void process_forget(struct process *process);
 
 /* Covers any that the children have started, too. */
 void assert_no_process_is_left(void);
