@@ -31,3 +31,7 @@ endif()
 
 add_firmware(puppet_firmware puppet puppet_firmware.c)
 add_dependencies(fuzz_moves puppet_firmware)
+
+target_sources(fuzz_request PRIVATE server_rig.c)
+target_link_libraries(fuzz_request PRIVATE emulator_reply)
+target_sources(fuzz_link PRIVATE server_rig.c)
