@@ -11,6 +11,7 @@ function(add_host_program name source library)
 endfunction()
 
 add_host_program(conformance conformance.c cclo)
+add_host_program(soak_program soak_program.c cclo)
 add_host_program(misbehave misbehave.c cclo)
 set_target_properties(misbehave PROPERTIES ENABLE_EXPORTS ON)
 if(TARGET cclosim_coyote)

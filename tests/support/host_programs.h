@@ -6,6 +6,7 @@
 #define PERSISTENT_BSEND BUILD_DIRECTORY "/bin/example_persistent_bsend"
 #define CONFORMANCE      BUILD_DIRECTORY "/tests/host/conformance"
 #define MISBEHAVE        BUILD_DIRECTORY "/tests/host/misbehave"
+#define SOAK_PROGRAM     BUILD_DIRECTORY "/tests/host/soak_program"
 #define COYOTE_PROGRAM   BUILD_DIRECTORY "/tests/host/coyote_program"
 
 #endif
