@@ -16,7 +16,8 @@
 #include "rtl/module/guard.h"
 
 enum {
-    REMEMBERED_LINES = 256
+    REMEMBERED_LINES = 256,
+    KEPT_BYTES = 128 * KIB,
 };
 
 static struct {
@@ -24,6 +25,9 @@ static struct {
     struct error last_words;
     uint64_t said[REMEMBERED_LINES]; /* hashes */
     size_t said_count;
+    bool is_kept;
+    size_t kept_length;
+    char kept[KEPT_BYTES];
 } speech;
 
 static int output_failure; /* the errno of the first write to stdout that failed */
@@ -65,6 +69,33 @@ struct error cli_last_words(void)
     return speech.last_words;
 }
 
+void cli_keep_words(void)
+{
+    speech.is_kept = true;
+}
+
+const char *cli_recent_words(void)
+{
+    return speech.kept;
+}
+
+/* When they fill the room, the older half of the lines goes. */
+static void keep(const char *text)
+{
+    const size_t length = strnlen(text, KEPT_BYTES / 2 - 2);
+
+    if (speech.kept_length + length + 2 > KEPT_BYTES) {
+        const char *const middle = speech.kept + KEPT_BYTES / 2 - 1;
+        const char *const rest = strchr(middle, '\n') + 1;
+
+        speech.kept_length = strlen(rest);
+        memmove(speech.kept, rest, speech.kept_length);
+    }
+    speech.kept_length +=
+        (size_t)sprintf(speech.kept + speech.kept_length, "%.*s\n", (int)length, text);
+    error_set(&speech.last_words, "%s", text);
+}
+
 static bool is_repeat(const char *text)
 {
     const uint64_t hash = XXH64(text, strlen(text), 0);
@@ -80,6 +111,9 @@ static bool is_repeat(const char *text)
 
 static void say(const char *text)
 {
+    if (speech.is_kept) {
+        keep(text);
+    }
     if (speech.voice == VOICE_SILENT) {
         error_set(&speech.last_words, "%s", text);
     } else if (speech.voice == VOICE_PLAIN || !is_repeat(text)) {

@@ -30,7 +30,13 @@ enum voice {
 /* What becomes of cli_say from now on. With any but the first, only one thread may use it. */
 void cli_set_voice(enum voice voice);
 
-/* What a silent process would have said last. */
+/* From now on, what is said is kept too. Only one thread may then use cli_say. */
+void cli_keep_words(void);
+
+/* The latest lines of that, up to 128 KiB. */
+const char *cli_recent_words(void);
+
+/* The last thing that was kept, or that a silent process would have said. */
 struct error cli_last_words(void);
 
 /* As one word, with quotes if it needs them. Control characters are escaped, as bash and zsh do it.

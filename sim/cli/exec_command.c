@@ -9,6 +9,7 @@
 #include "host/device.h"
 #include "host/launch.h"
 #include "sim/cli/crew.h"
+#include "sim/cli/exec_junit.h"
 #include "sim/cli/hosting.h"
 
 static const char USAGE[] =
@@ -21,6 +22,7 @@ static const char USAGE[] =
 static const char EXAMPLES[] = "  cclosim exec -n 4 ./allreduce\n"
                                "  cclosim exec -n 8 --loss 1% --trace run.trace ./allreduce 65536\n"
                                "  cclosim exec -n 2 --fail-on-errata --hang-timeout 60 ./tests\n"
+                               "  cclosim exec -n 2 --junit tests.xml ./tests\n"
                                "  cclosim exec -n 2 --once mpirun -n 2 ./mpi-program\n"
                                "  CCLO_DEVICE=coyote cclosim exec -n 2 ./allreduce\n";
 
@@ -29,6 +31,7 @@ struct exec_values {
     uint64_t once;
     uint64_t no_labels;
     uint64_t json;
+    const char *junit;
     char **command;
 };
 
@@ -60,6 +63,8 @@ static enum parse_result read_values(int argc, char **argv, struct exec_values *
         stack_option(serving),
         log_level_option(serving),
         SERVING_OPTIONS(serving),
+        text_option("junit", "FILE", "also report as JUnit XML, with one test case",
+                    &values->junit),
         flag_option("json", "report as JSON, and pass the ranks' stdout to stderr", &values->json),
         {0},
     };
@@ -171,12 +176,29 @@ static void print_json(const struct hosting *hosting, const struct crew *crew, c
     json_end(json);
 }
 
+/* Returns false if it was asked for, and could not be written. */
+static bool write_junit(const struct hosting *hosting, const struct exec_values *values,
+                        const char *status, uint64_t start_ns)
+{
+    const struct exec_case outcome = {values->command, status,
+                                      (double)(machine_clock_ns() - start_ns) / NS_PER_SECOND};
+    struct error error;
+
+    if (values->junit && !exec_junit_write(values->junit, hosting, &outcome, &error)) {
+        cli_say("%s", error.text);
+        return false;
+    }
+    return true;
+}
+
 static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
                                   const struct exec_values *values)
 {
+    const uint64_t start_ns = machine_clock_ns();
     struct error error;
 
-    if (!start_ranks(hosting, crew, values, &error)) {
+    if ((values->junit && !engines_spare_plugins(hosting->engines, values->junit, &error)) ||
+        !start_ranks(hosting, crew, values, &error)) {
         cli_say("%s", error.text);
         serving_finish(hosting->server, &hosting->watching);
         return EXIT_USAGE;
@@ -194,10 +216,12 @@ static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
     if (values->json) {
         print_json(hosting, crew, status);
     }
+    const bool is_reported = write_junit(hosting, values, status, start_ns);
+
     if (is_working && (crew->has_failed || server_has_failed(hosting->server))) {
         return EXIT_FAILED;
     }
-    return is_working && is_finished ? EXIT_OK : EXIT_NO_ROOM;
+    return is_working && is_finished && is_reported ? EXIT_OK : EXIT_NO_ROOM;
 }
 
 /* So that a shell or make, which has had the signal too, knows to stop. */
@@ -213,6 +237,18 @@ static void die_of(int number)
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
 
+static bool prepare_junit(const struct exec_values *values)
+{
+    struct error error;
+
+    if (!exec_junit_check(values->junit, &values->serving, values->command[0], &error)) {
+        cli_say("%s", error.text);
+        return false;
+    }
+    cli_keep_words();
+    return true;
+}
+
 static enum exit_status carry_out(struct exec_values *values)
 {
     struct server_config config;
@@ -224,6 +260,9 @@ static enum exit_status carry_out(struct exec_values *values)
         values->serving.port = DEFAULT_PORT;
     }
     if (!serving_configure(&values->serving, &config)) {
+        return EXIT_USAGE;
+    }
+    if (values->junit && !prepare_junit(values)) {
         return EXIT_USAGE;
     }
     serving_raise_limits();

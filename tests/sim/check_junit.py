@@ -1,4 +1,4 @@
-"""`cclosim run --junit`, read back by expat. The arguments are cclosim and the plug-in probe.so."""
+"""`--junit`, read back by expat. The arguments are cclosim and the plug-in probe.so."""
 
 import os
 import subprocess
@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from checks import InScratchFolder, main, run
 
 CCLOSIM, PROBE = sys.argv[1:3]
+HOST_PROGRAMS = Path(CCLOSIM).parents[1] / "tests/host"
 
 MIXED = """\
 title: Mixed
@@ -118,6 +119,41 @@ class JUnit(InScratchFolder):
                                              ("mixed.yaml", "/dev/full", 1, "cannot write"),
                                              ("nop", "-", 2, "stdout is for the report")):
             self.assertIn(words, run([CCLOSIM, "run", subject, "--junit", path], status).stderr)
+
+    def exec_case(self, status: int, *arguments: str) -> ElementTree.Element:
+        run([CCLOSIM, "exec", "--junit", "out.xml", *arguments], status)
+        ((case,),) = root = ElementTree.parse("out.xml").getroot()
+        self.assertEqual([(part.get("tests"), part.get("failures")) for part in (root, root[0])],
+                         [("1", str(status))] * 2)
+        return case
+
+    def test_a_program_is_one_case(self) -> None:
+        case = self.exec_case(0, "-n", "3", "/bin/true", "<a>\x01")
+        self.assertEqual((case.get("classname"), case.get("name")),
+                         ("true", "/bin/true <a>\ufffd on 3 ranks"))
+        self.assertEqual([part.tag for part in case], ["system-out"])
+        failure = self.exec_case(1, "sh", "-c", "exit $CCLO_RANK").find("failure")
+        self.assertEqual((failure.get("type"), failure.get("message")),
+                         ("error", "rank 1 has exited with status 1"))
+
+    def test_a_programs_hang_is_explained_and_a_long_log_keeps_its_end(self) -> None:
+        failure = self.exec_case(1, f"{HOST_PROGRAMS}/misbehave", "wrong-tag").find("failure")
+        self.assertEqual((failure.get("type"), failure.get("message")),
+                         ("hang", "1 stuck call failed"))
+        self.assertIn("rank 1 waits in recv for rank 0, tag 7", failure.text)
+        log = self.exec_case(0, "-l4", f"{HOST_PROGRAMS}/soak_program", "120",
+                             "well").findtext("system-err")
+        self.assertRegex(log, r"(?s)^rank \d.*: config with count 0 returns [^\n]*\n$")
+        self.assertNotIn("config", log[:1000])
+
+    def test_exec_checks_the_file_before_it_starts_a_rank(self) -> None:
+        for options, words in (("--junit no/out.xml", "cannot write no/out.xml"),
+                               ("--junit -", "needs a file"), ("--junit a --trace ./a", " over")):
+            command = [CCLOSIM, "exec", *options.split(), "touch", "started"]
+            self.assertIn(words, run(command, 2).stderr)
+        self.assertEqual(os.listdir(), ["mixed.yaml"])
+        self.assertIn("cannot write",
+                      run([CCLOSIM, "exec", "--junit", "/dev/full", "true"], 2).stderr)
 
     def test_explore_refuses_it(self) -> None:
         self.assertIn("does not take --junit",
