@@ -7,18 +7,19 @@
 #include "core/text.h"
 #include "sim/xml.h"
 
-bool exec_junit_check(const char *path, const struct serving_values *values, const char *program,
+bool exec_junit_check(const char *written, const struct serving_values *values, const char *program,
                       struct error *error)
 {
-    if (!path[0] || strcmp(path, "-") == 0) {
+    if (!written[0] || strcmp(written, "-") == 0) {
         return FAIL(error, "--junit needs a file; stdout is for the ranks");
     }
-    return option_spares("junit", path, program, error) &&
-           option_spares("junit", path, values->trace, error) &&
-           option_spares("junit", path, values->algorithm_path, error) &&
-           network_options_spare(&values->network, path, error) &&
-           engine_options_spare(&values->engines, path, error) &&
-           watch_options_spare(&values->watch, path, error) && output_is_possible(path, error);
+    return option_spares("junit", written, program, error) &&
+           option_spares("junit", written, values->trace, error) &&
+           option_spares("junit", written, values->algorithm_path, error) &&
+           network_options_spare(&values->network, written, error) &&
+           engine_options_spare(&values->engines, written, error) &&
+           watch_options_spare(&values->watch, written, error) &&
+           output_is_possible(written, error);
 }
 
 /* Without its folder, whose dots Jenkins would take for packages. */

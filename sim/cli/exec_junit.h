@@ -11,7 +11,7 @@ struct exec_case {
 };
 
 /* Whether the file can be written, and is no input or other output. */
-bool exec_junit_check(const char *path, const struct serving_values *values, const char *program,
+bool exec_junit_check(const char *written, const struct serving_values *values, const char *program,
                       struct error *error);
 
 /* Call it once the server has finished. It has what was said since cli_keep_words. */
