@@ -37,13 +37,14 @@ enum cclo_status cclo_cluster_create(uint32_t ranks, const char *const *options,
     made->report = (struct simulation_report){.cause = made->error.text, .warnings = ""};
     made->simulator = loader_find("cluster.so", "cclo_simulator", &made->error);
     if (!made->simulator) {
-        return CCLO_NO_DEVICE;
+        return status_by_cause(CCLO_NO_DEVICE, &made->error);
     }
     if (strcmp(made->simulator->version, cclo_version()) != 0) {
         return REFUSE(made, CCLO_NO_DEVICE, "libcclo %s has found the simulator of %s",
                       cclo_version(), made->simulator->version);
     }
-    return made->simulator->create(ranks, options, &made->simulation, &made->error);
+    return status_by_cause(made->simulator->create(ranks, options, &made->simulation, &made->error),
+                           &made->error);
 }
 
 /* A failure of the device is no rank's own, and the simulator can say more about it. */

@@ -198,4 +198,8 @@ enum cclo_status buffered_send(struct cclo *cclo, const struct checked_call *cal
 /* status.c */
 enum cclo_status seconds_to_ns(struct cclo *cclo, double seconds, uint64_t *ns);
 
+/* Much on the way to a card can only describe its failure. This tells a lack of memory from the
+ * rest. */
+enum cclo_status status_by_cause(enum cclo_status status, const struct error *cause);
+
 #endif

@@ -199,7 +199,7 @@ enum cclo_status card_join(struct cclo *cclo)
 {
     const enum cclo_status status = set_up_for_stack(cclo);
 
-    return status == CCLO_OK ? start_record(cclo) : status;
+    return status == CCLO_OK ? status_by_cause(start_record(cclo), &cclo->error) : status;
 }
 
 static enum cclo_status meet_ranks(struct cclo *cclo)
@@ -223,5 +223,5 @@ enum cclo_status cclo_open(const struct cclo_settings *settings, struct cclo **c
     for (size_t step = 0; status == CCLO_OK && step < ARRAY_LENGTH(steps); step++) {
         status = steps[step](*cclo);
     }
-    return status;
+    return status_by_cause(status, &(*cclo)->error);
 }

@@ -1,4 +1,5 @@
 /* Statuses and errors in words, and timeouts. */
+#include "core/machine.h"
 #include "host/internal.h"
 
 /* Simulated time has room for no more. */
@@ -53,4 +54,9 @@ enum cclo_status seconds_to_ns(struct cclo *cclo, double seconds, uint64_t *ns)
 enum cclo_status cclo_set_timeout(struct cclo *cclo, double seconds)
 {
     return seconds_to_ns(cclo, seconds, &cclo->timeout_ns);
+}
+
+enum cclo_status status_by_cause(enum cclo_status status, const struct error *cause)
+{
+    return status != CCLO_OK && error_is_lack_of_memory(cause) ? CCLO_NO_MEMORY : status;
 }

@@ -147,12 +147,19 @@ static bool write_file(struct wave *wave, struct error *error)
                                  : output_finish(&wave->file, error);
 }
 
+void wave_give_up(struct wave *wave)
+{
+    if (wave) {
+        output_abandon(&wave->file);
+    }
+}
+
 bool wave_close(struct wave *wave, struct error *error)
 {
     if (!wave) {
         return true;
     }
-    const bool ok = write_file(wave, error);
+    const bool ok = !wave->file.stream || write_file(wave, error);
 
     free_wave(wave);
     return ok;

@@ -29,6 +29,10 @@ struct wave_window wave_window_of(const struct wave *wave);
  */
 FILE *wave_add_part(struct wave *wave, uint32_t rank, const char *role, struct error *error);
 
+/* For a run that was cut short by no fault of its own: wave_close will write nothing. Safe on NULL.
+ */
+void wave_give_up(struct wave *wave);
+
 /* Writes the file, once the instances are gone, and frees the wave. Safe on NULL. */
 bool wave_close(struct wave *wave, struct error *error);
 

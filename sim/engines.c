@@ -291,6 +291,11 @@ struct engines *engines_open(const struct engine_choices *choices, uint32_t rank
     return engines;
 }
 
+void engines_give_up_wave(struct engines *engines)
+{
+    wave_give_up(engines ? engines->wave : NULL);
+}
+
 bool engines_close(struct engines *engines, struct error *error)
 {
     if (!engines) {

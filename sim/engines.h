@@ -35,6 +35,9 @@ struct engines;
 struct engines *engines_open(const struct engine_choices *choices, uint32_t ranks,
                              struct error *error);
 
+/* engines_close will write no wave. Safe on NULL. */
+void engines_give_up_wave(struct engines *engines);
+
 /* Writes the wave, once the cluster is gone, and frees all. Safe on NULL. */
 bool engines_close(struct engines *engines, struct error *error);
 

@@ -101,7 +101,8 @@ static enum cclo_status ask(struct emulated_card *card, struct emulator_reply *r
         return device->failure;
     }
     if (!emulator_socket_ask(&card->socket, card->request, card->length, reply, &error)) {
-        return device_fail(device, CCLO_NO_DEVICE, "%s", error.text);
+        return device_fail(device, reply->lacks_memory ? CCLO_NO_MEMORY : CCLO_NO_DEVICE, "%s",
+                           error.text);
     }
     if (reply->status < 0 || reply->status > most_status) {
         return device_fail(device, CCLO_NO_DEVICE, "the emulator refuses the request %.80s",

@@ -139,7 +139,9 @@ bool emulator_reply_read(const void *json, size_t length, struct emulator_reply 
     };
     struct parsing parsing = {.reply = reply};
     struct json_parse parse = {.callbacks = &callbacks, .context = &parsing};
+    const enum json_ending ending = json_parse(&parse, json, length);
 
-    return json_parse(&parse, json, length) == JSON_PARSED && parsing.has_status &&
+    reply->lacks_memory = ending == JSON_OUT_OF_MEMORY;
+    return ending == JSON_PARSED && parsing.has_status &&
            (reply->status != 0 || has_wanted_data(&parsing));
 }

@@ -11,6 +11,7 @@ struct emulator_reply {
     int64_t status;
     uint32_t word;
     bool wants_word;
+    bool lacks_memory; /* so it could not be read */
     uint8_t *bytes;
     size_t byte_count;
 };

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <zmq.h>
 
+#include "core/machine.h"
+
 enum {
     RETRY_MS = 20
 };
@@ -45,6 +47,10 @@ bool emulator_socket_open(struct emulator_socket *socket, const char *host, uint
                           uint64_t deadline, struct error *error)
 {
     error_set(&socket->address, "tcp://%.80s:%u", host, port);
+    /* ZeroMQ aborts if it cannot have its two threads. */
+    if (!machine_can_allocate(2 * machine_thread_bytes() + 2 * MIB)) {
+        return FAIL(error, "out of memory");
+    }
     if (!create_sockets(socket)) {
         return FAIL(error, "cannot connect to %s: %s", socket->address.text, zmq_strerror(errno));
     }
@@ -102,6 +108,9 @@ bool emulator_socket_ask(struct emulator_socket *socket, const char *request, si
         is_answered && emulator_reply_read(zmq_msg_data(&message), zmq_msg_size(&message), reply);
 
     zmq_msg_close(&message);
+    if (reply->lacks_memory) {
+        return FAIL(error, "out of memory");
+    }
     return ok ||
            FAIL(error, "the emulator at %s %s", socket->address.text,
                 is_answered ? "has given a reply that is not of ACCL's protocol" : "has gone");

@@ -1,5 +1,6 @@
 #include "sim/algorithm/loaded.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zmq.h>
@@ -146,9 +147,11 @@ struct loaded_algorithm *algorithm_unpack(const char *line, struct error *error)
     struct contents text = {0};
     const char *const characters = unpack_hints(line, &hints);
 
+    errno = 0;
     if (!characters || !unpack_text(characters, &text)) {
+        error_set(error, "its algorithm cannot be unpacked%s",
+                  errno == ENOMEM ? ": out of memory" : "");
         free(text.bytes);
-        error_set(error, "its algorithm cannot be unpacked");
         return NULL;
     }
     return load_text("its algorithm", text, &hints, error);

@@ -9,15 +9,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "core/machine.h"
 #include "core/output.h"
 #include "rtl/module/guard.h"
 
 enum {
     REMEMBERED_LINES = 256,
     KEPT_BYTES = 128 * KIB,
+    STACK_BYTES = 512 * KIB, /* over twice what any command uses */
 };
 
 static struct {
@@ -209,12 +212,34 @@ static void occupy_closed_streams(void)
     }
 }
 
+__attribute__((noinline)) static void touch_stack(void)
+{
+    volatile char stack[STACK_BYTES];
+
+    stack[0] = 0;
+    (void)stack[0];
+}
+
+/* Under `ulimit -v`, a stack that cannot grow later is a crash. */
+static void grow_stack(void)
+{
+    struct rlimit limit;
+
+    if (!machine_can_allocate(STACK_BYTES)) {
+        cli_out_of_memory();
+    }
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur / 2 >= STACK_BYTES) {
+        touch_stack();
+    }
+}
+
 void cli_begin(void)
 {
     double seconds = 0;
     struct error error;
 
     occupy_closed_streams();
+    grow_stack();
     if (!guard_read_seconds(&seconds, &error)) {
         cli_say("%s", error.text);
         exit(EXIT_USAGE);

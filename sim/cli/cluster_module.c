@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/machine.h"
 #include "core/text_stream.h"
 #include "host/simulator.h"
 #include "rtl/module/guard.h"
@@ -194,9 +193,6 @@ static enum cclo_status create(uint32_t ranks, const char *const *options,
         load_algorithm(simulation, &values, &config, error) &&
         configure(simulation, &values, &config, error)) {
         status = build(simulation, &config, values.trace, error);
-    }
-    if (status == CCLO_INVALID && error_is_lack_of_memory(error)) {
-        status = CCLO_NO_MEMORY;
     }
     lower_guard(simulation);
     engine_values_destroy(&values.engines);

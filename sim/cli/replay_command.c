@@ -1,5 +1,6 @@
 /* `cclosim replay` */
 #include "core/file.h"
+#include "core/machine.h"
 #include "sim/cli/algorithm_options.h"
 #include "sim/cli/engine_options.h"
 #include "sim/cli/engine_report.h"
@@ -317,6 +318,9 @@ static enum exit_status replay_and_report(struct values *values, struct trace_re
         status = watcher.has_failed && status == EXIT_OK ? EXIT_USAGE : status;
     } else {
         cli_say("%s", error.text);
+        if (error_is_lack_of_memory(&error)) {
+            engines_give_up_wave(engines);
+        }
     }
     tally_destroy(&watcher.tally);
     replay_outcome_destroy(&outcome);

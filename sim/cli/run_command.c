@@ -122,6 +122,7 @@ static enum exit_status run_and_report(struct session *session)
         if (!take_run(session, run)) {
             cli_say("out of memory; fewer --ranks, a smaller --count or --no-payload need less");
             watching_abandon(&session->watching);
+            engines_give_up_wave(plan->engines);
             return EXIT_NO_ROOM;
         }
         apply_strictness(&plan->strictness, &runs[run]);
@@ -199,6 +200,7 @@ static enum exit_status carry_out(const struct run_plan *plan)
         status = record_and_run(&session);
     } else {
         cli_say("out of memory for %u cards", plan->cluster.ranks);
+        engines_give_up_wave(plan->engines);
     }
     for (uint32_t run = 0; has_memory && run < plan_run_count(plan); run++) {
         outcome_destroy(&session.runs[run]);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/cli/sweep_run.h"
 
@@ -77,11 +78,12 @@ static bool add_ranks_of_algorithms(struct sweep_plan *plan)
         for (size_t op = 0; op < sweep->axes[AXIS_OP].values.count; op++) {
             const struct series series = {
                 .choices = {[AXIS_OP] = (uint16_t)op, [AXIS_ALGORITHM] = (uint16_t)file}};
+            struct error refusal = {""};
             const struct loaded_algorithm *const loaded =
-                has_file(sweep, &series) ? find(plan, &series, &(struct error){0}) : NULL;
+                has_file(sweep, &series) ? find(plan, &series, &refusal) : NULL;
 
-            ok &=
-                !loaded || axis_add_number(&sweep->axes[AXIS_RANKS], loaded->algorithm->gpu_count);
+            ok &= loaded ? axis_add_number(&sweep->axes[AXIS_RANKS], loaded->algorithm->gpu_count)
+                         : !error_is_lack_of_memory(&refusal);
         }
     }
     return ok;
@@ -94,11 +96,12 @@ static bool add_ranks_of_topologies(struct sweep *sweep)
 
     for (size_t index = 0; index < topologies->values.count; index++) {
         struct network_values network = {.topology = topologies->values.items[index]};
-        const uint32_t ranks = network_options_load(&network, &(struct error){0})
-                                   ? network_options_ranks(&network, 0)
-                                   : 0;
+        struct error refusal = {""};
+        const uint32_t ranks =
+            network_options_load(&network, &refusal) ? network_options_ranks(&network, 0) : 0;
 
-        ok &= ranks == 0 || axis_add_number(&sweep->axes[AXIS_RANKS], ranks);
+        ok &= ranks > 0 ? axis_add_number(&sweep->axes[AXIS_RANKS], ranks)
+                        : !error_is_lack_of_memory(&refusal);
         network_values_destroy(&network);
     }
     return ok;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine.h"
 #include "core/text.h"
 #include "sim/cli/fingerprint.h"
 #include "sim/cli/sweep_algorithms.h"
@@ -61,36 +62,39 @@ static uint64_t count_for(const struct sweep *sweep, const struct series *series
     return (sweep->sizes_are_counts ? size : size / bytes_per_count) / chunks * chunks;
 }
 
-static uint32_t slowest_card_link(const struct cluster_config *cluster)
+static bool find_slowest_card_link(const struct cluster_config *cluster, uint32_t *megabits,
+                                   struct error *error)
 {
     const struct fabric_config *const fabric = &cluster->fabric;
-    uint32_t megabits = fabric->link_megabits_per_second;
     struct topology topology = {0};
 
-    if (fabric->topology.kind == TOPOLOGY_GRAPH &&
-        topology_build(&topology, &fabric->topology, cluster->ranks, megabits, fabric->cable_delay,
-                       &(struct error){0})) {
-        megabits = UINT32_MAX;
-        for (uint32_t rank = 0; rank < cluster->ranks; rank++) {
-            megabits = min32(megabits, topology.links[rank].megabits_per_second);
-        }
+    *megabits = fabric->link_megabits_per_second;
+    if (fabric->topology.kind != TOPOLOGY_GRAPH) {
+        return true;
+    }
+    const bool ok = topology_build(&topology, &fabric->topology, cluster->ranks, *megabits,
+                                   fabric->cable_delay, error);
+
+    *megabits = UINT32_MAX;
+    for (uint32_t rank = 0; ok && rank < cluster->ranks; rank++) {
+        *megabits = min32(*megabits, topology.links[rank].megabits_per_second);
     }
     topology_destroy(&topology);
-    return megabits;
+    return ok;
 }
 
 static bool learn_from_run(struct sweep_plan *plan, struct series *series, uint32_t count,
                            struct error *error)
 {
     struct run_plan run;
-    const bool ok = sweep_run_plan(plan, series, count, &run, error);
+    const bool ok = sweep_run_plan(plan, series, count, &run, error) &&
+                    find_slowest_card_link(&run.cluster, &series->link_megabits_per_second, error);
 
     if (ok) {
         plan->has_rtl |= !engines_are_models(run.engines);
         series->call = *plan_call(&run);
         series->settings = plan_run(&run, 0)->job.settings;
         series->ranks = run.cluster.ranks;
-        series->link_megabits_per_second = slowest_card_link(&run.cluster);
     }
     sweep_run_destroy(&run);
     return ok;
@@ -183,6 +187,7 @@ static void try_series(struct making *making, const struct series *chosen)
                     (is_repeat(sweep, &series) || add_points(making, &series, &cause));
 
     if (!ok) {
+        making->is_out_of_memory |= error_is_lack_of_memory(&cause);
         leave_out(making, &cause);
     }
     for (uint32_t axis = 0; axis < making->axis_count; axis++) {

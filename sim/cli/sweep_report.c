@@ -82,10 +82,13 @@ void sweep_print_json(const struct sweep_plan *plan)
         const struct point *const point = &sweep->points.items[index];
         char *const command = sweep_run_command(plan, point);
 
+        if (!command) {
+            cli_out_of_memory();
+        }
         json_object(json, NULL);
         write_values(json, sweep, is_whole, point);
         write_result(json, sweep, point);
-        json_string(json, "command", command ? command : "");
+        json_string(json, "command", command);
         yajl_gen_map_close(json);
         free(command);
     }

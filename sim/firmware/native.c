@@ -128,7 +128,8 @@ bool native_reload(struct cpu *cpu)
     errno = 0;
     if (!copy_load(&native->copy, &cpu->options->image, &native->link, &error)) {
         /* It has been loaded before, and the loader's words for a lack of memory vary. */
-        cpu->ports->runtime->out_of_memory |= errno == ENOMEM || error_is_lack_of_memory(&error);
+        cpu->ports->runtime->out_of_memory |=
+            errno == ENOMEM || error_is_lack_of_memory(&error) || strstr(error.text, " map ");
         native_stop(cpu, error.text);
         return false;
     }

@@ -1,5 +1,6 @@
 #include "sim/origin/causes.h"
 
+#include "core/machine.h"
 #include "sim/origin/scan.h"
 #include "sim/replay/replay.h"
 #include "traces/line.h"
@@ -47,48 +48,53 @@ bool causes_collect(const char *path, const struct trace_header *header, event_i
     return scan_trace(path, 1, last, visit, &(struct collector){header, first, origin}, error);
 }
 
-static bool is_right_without(const char *path, const struct engines *engines, uint64_t run,
-                             errata_set without)
+struct retrial {
+    const char *path;
+    const struct engines *engines;
+    uint64_t run;
+    bool lacks_memory;
+};
+
+static bool is_right_without(struct retrial *retrial, errata_set without)
 {
-    struct error ignored;
-    struct trace_reader *const reader = trace_reader_open(path, &ignored);
+    struct error refusal = {""};
+    struct trace_reader *const reader = trace_reader_open(retrial->path, &refusal);
     struct replay_plan plan;
     struct replay_outcome outcome = {0};
     bool is_right = false;
 
-    if (!reader) {
-        return false;
-    }
-    if (replay_plan(&plan, reader, path, &ignored)) {
+    if (reader && replay_plan(&plan, reader, retrial->path, &refusal)) {
         plan.mode = REPLAY_CHANGED;
-        plan.config.engines = engines;
+        plan.config.engines = retrial->engines;
         plan.config.card.enacted &= ~without;
-        const size_t runs = replay(&plan, &outcome, &ignored) ? outcome.runs.count : 0;
+        const size_t runs = replay(&plan, &outcome, &refusal) ? outcome.runs.count : 0;
 
         for (size_t index = 0; index < runs; index++) {
             const struct replayed_run *const replayed = &outcome.runs.items[index];
 
-            is_right |= replayed->number == run && replayed->replayed.status == TRACE_STATUS_OK;
+            is_right |=
+                replayed->number == retrial->run && replayed->replayed.status == TRACE_STATUS_OK;
         }
     }
+    retrial->lacks_memory |= error_is_lack_of_memory(&refusal);
     replay_outcome_destroy(&outcome);
-    trace_reader_close(reader);
+    if (reader) {
+        trace_reader_close(reader);
+    }
     return is_right;
 }
 
 /* Switches all off, and then each on again that does no harm. One may make another harmless. */
-static errata_set joint_causes(const char *path, const struct engines *engines,
-                               const struct origin *origin)
+static errata_set joint_causes(struct retrial *retrial, const struct origin *origin)
 {
-    errata_set off =
-        is_right_without(path, engines, origin->run, origin->suspects) ? origin->suspects : 0;
+    errata_set off = is_right_without(retrial, origin->suspects) ? origin->suspects : 0;
 
     for (errata_set before = 0; before != off;) {
         before = off;
         for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
             const errata_set others = off & ~erratum_bit(erratum);
 
-            if (others != off && is_right_without(path, engines, origin->run, others)) {
+            if (others != off && is_right_without(retrial, others)) {
                 off = others;
             }
         }
@@ -96,16 +102,19 @@ static errata_set joint_causes(const char *path, const struct engines *engines,
     return off;
 }
 
-void causes_confirm(const char *path, const struct engines *engines, struct origin *origin)
+bool causes_confirm(const char *path, const struct engines *engines, struct origin *origin)
 {
+    struct retrial retrial = {path, engines, origin->run, false};
+
     for (enum erratum erratum = 0; erratum < ERRATUM_COUNT; erratum++) {
         if (errata_has(origin->suspects, erratum) &&
-            is_right_without(path, engines, origin->run, erratum_bit(erratum))) {
+            is_right_without(&retrial, erratum_bit(erratum))) {
             origin->causes |= erratum_bit(erratum);
         }
     }
     if (origin->suspects && !origin->causes) {
-        origin->causes = joint_causes(path, engines, origin);
+        origin->causes = joint_causes(&retrial, origin);
         origin->are_causes_joint = origin->causes != 0;
     }
+    return !retrial.lacks_memory;
 }

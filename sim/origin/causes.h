@@ -8,7 +8,8 @@
 bool causes_collect(const char *path, const struct trace_header *header, event_id first,
                     event_id last, struct origin *origin, struct error *error);
 
-/* Replays the trace without its suspects. If a replay fails, they stay suspects. */
-void causes_confirm(const char *path, const struct engines *engines, struct origin *origin);
+/* Replays the trace without its suspects. If a replay fails, they stay suspects. Returns false when
+ * out of memory. */
+bool causes_confirm(const char *path, const struct engines *engines, struct origin *origin);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/machine.h"
 #include "sim/engines.h"
 #include "sim/firmware/record.h"
 #include "sim/origin/causes.h"
@@ -225,11 +226,14 @@ bool origin_find(const char *path, const struct trace_header *header, const stru
         return false;
     }
     origin->suspects = origin->predicted & config.card.enacted;
-    if (origin_is_wrong(origin) &&
-        firmware_record_matches(header, engines_firmwares(engines), &(struct error){0})) {
-        causes_confirm(path, engines, origin);
+    if (!origin_is_wrong(origin)) {
+        return true;
     }
-    return true;
+    const bool has_memory = firmware_record_matches(header, engines_firmwares(engines), error)
+                                ? causes_confirm(path, engines, origin)
+                                : !error_is_lack_of_memory(error);
+
+    return has_memory || FAIL(error, "out of memory");
 }
 
 void origin_destroy(struct origin *origin)

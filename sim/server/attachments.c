@@ -54,6 +54,8 @@ void attachments_admit(struct server *server, int connection)
     struct attachment *const attachment = calloc(1, sizeof *attachment);
 
     if (!attachment || !watch(server, connection, attachment)) {
+        server_note(server, NOTE_WARNING, EVERY_RANK, "a program is turned away: %s",
+                    strerror(errno));
         close(connection);
         free(attachment);
         return;

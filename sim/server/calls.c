@@ -12,6 +12,7 @@ bool calls_start(struct station *station, uint32_t controller, const struct call
     const bool is_connected = programs_note_call(station, controller, words, client);
 
     if (!call_queue_add(queue, words, client)) {
+        station->server->cluster->runtime.out_of_memory |= queue->length < CALL_QUEUE_LIMIT;
         return false;
     }
     queue->owner_has_left = !is_connected;

@@ -128,8 +128,12 @@ static bool refuse_depth(const struct reader *reader)
 
 static bool open_list(struct reader *reader)
 {
-    if (reader->depth == MOST_DEPTH ||
-        (reader->number_depth > 0 && reader->depth == reader->number_depth)) {
+    if (reader->depth == MOST_DEPTH) {
+        return FAIL(reader->error,
+                    "%s, line %zu: the brackets do not nest as those of a table do: over %d deep",
+                    reader->table->name, line_of(reader), MOST_DEPTH);
+    }
+    if (reader->number_depth > 0 && reader->depth == reader->number_depth) {
         return refuse_depth(reader);
     }
     reader->items[reader->depth++]++;
