@@ -5,7 +5,11 @@ endif()
 
 add_library(shortage MODULE shortage.c)
 set_target_properties(shortage PROPERTIES PREFIX "")
-foreach(name memory outputs)
+add_executable(library_user library_user.c)
+target_link_libraries(library_user PRIVATE cclo)
+set_target_properties(library_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(name library memory outputs stated)
   add_test(NAME limits/${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_${name}.py
     ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
   set_tests_properties(limits/${name} PROPERTIES

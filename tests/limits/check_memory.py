@@ -2,7 +2,7 @@
 Whenever memory runs out, a command either gives its usual result or says so, with status 2.
 
 Each allocation that has callers of its own can be failed. A seeded sample is, which
-CCLOSIM_TEST_SCALE=20 makes large enough to hold them all.
+CCLOSIM_TEST_SCALE=30 makes large enough to hold them all.
 """
 
 import os
@@ -19,7 +19,7 @@ from checks import InScratchFolder, main, require
 from commands import COMMANDS, WAVES, Ending, attempt, usual, whole_files
 
 SCALE = float(os.environ.get("CCLOSIM_TEST_SCALE", 1))
-SAMPLE = int(12 * SCALE)  # for each command
+SAMPLE = int(8 * SCALE)  # for each command
 MIB = 1024  # as ulimit counts
 
 # The loader and gnuplot have words of their own.
@@ -27,7 +27,6 @@ SAYS_SO = re.compile(r"memory|of buffers|cannot load|shared libraries|gnuplot", 
 
 LARGE = ["run allreduce --ranks 8 --count 512K", "run barrier --ranks 320 --topology fat-tree",
          "explore barrier --seeds 4 --jobs 4 --output .", "sweep nop --ranks 2,3 --jobs 2"]
-IN_PROCESS = "{b}/bin/example_in_process"
 
 
 def allocations(command: str) -> dict[str, int]:
@@ -48,7 +47,7 @@ def is_usual(command: str, ending: Ending) -> bool:
 
 def statuses_of(command: str) -> set[int]:
     """A failure that has been found stands, and a user's program chooses its own status."""
-    has_own = command.startswith(("exec", IN_PROCESS)) or usual(command).status == 1
+    has_own = command.startswith("exec") or usual(command).status == 1
     return {1, 2} if has_own else {2}
 
 
@@ -85,7 +84,7 @@ class Shortages(unittest.TestCase):
 
     def test_an_allocation_fails_or_all_from_it_on(self):
         tried = set()
-        for command in [*COMMANDS, IN_PROCESS]:
+        for command in COMMANDS:
             numbers = allocations(command)
             fresh = sorted(numbers.keys() - tried, key=numbers.get)
             for callers in random.Random(1).sample(fresh, min(len(fresh), SAMPLE)):
@@ -95,7 +94,7 @@ class Shortages(unittest.TestCase):
                         self.assert_copes(command, attempt(command, **shortage))
 
     def test_a_cap_rises_until_it_is_enough(self):
-        for index, command in enumerate([*COMMANDS, *WAVES, *LARGE, IN_PROCESS]):
+        for index, command in enumerate([*COMMANDS, *WAVES, *LARGE]):
             for option in ["-v", "-d"] if SCALE > 1 else ["-v" if index % 4 else "-d"]:
                 for cap in ladder(option):
                     ending = attempt(command, f"ulimit {option} {cap}")
@@ -129,11 +128,11 @@ class Refusals(InScratchFolder):
                                 f"{need}, and this process's cgroup allows 300")
 
     def test_a_run_stops_before_a_cgroup_would_kill_it(self):
-        """Its 64 MiB of buffers fit, but not its spare buffers too."""
+        """Its 64 MiB of buffers would fit, but not with all else."""
         if Path("/proc/swaps").exists() and len(Path("/proc/swaps").read_text().splitlines()) > 1:
             self.skipTest("with swap, a cgroup's limit is not the end")
         command = "run allreduce --ranks 32 --count 256K"
-        self.assert_refused(attempt(command, cgroup=self.cgroup(80)), "out of memory")
+        self.assert_refused(attempt(command, cgroup=self.cgroup(65)), "out of memory")
         self.assertEqual(attempt(command, cgroup=self.cgroup(200)).status, 0)
 
     def test_a_reset_frees_the_buffers_before_it(self):

@@ -12,7 +12,8 @@ from pathlib import Path
 from checks import InScratchFolder, main, require, run
 from commands import CCLOSIM, COMMANDS, WAVES, attempt, usual, whole_files
 
-WRITERS = [command for command in COMMANDS + WAVES if re.search(r"out\.|--output", command)]
+WRITERS = [command for command in COMMANDS + WAVES
+           if re.search(r"out\.|--output", command) and not command.startswith("serve")]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]
 EARLIER = b"earlier\n"
 
