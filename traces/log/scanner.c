@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "traces/log/log.h"
+#include "traces/log/noise.h"
 
 #define ONCE true
 
@@ -93,82 +94,6 @@ static const char *const months[] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "
 /* By enum rx_status. Nothing is called 3. */
 static const char *const statuses[] = {"NOT USED", "ENQUEUED", "RESERVED", "?", "UNKNOWN", NULL};
 
-/* The length of whichever of the words the text starts with, or 0. */
-static size_t word_length(const char *at, const char *const *words, size_t *which)
-{
-    for (*which = 0; words[*which]; (*which)++) {
-        const char *const word = words[*which];
-
-        if (*at == *word && strncmp(at, word, strlen(word)) == 0) {
-            return strlen(word);
-        }
-    }
-    return 0;
-}
-
-/* "[31m" or "[1;31m", which is all that is left when the escape byte has been lost. */
-static size_t colour_length(const char *at)
-{
-    if (*at != '[') {
-        return 0;
-    }
-    const size_t inner = strspn(at + 1, "0123456789;");
-
-    return at[1 + inner] == 'm' || at[1 + inner] == 'K' ? inner + 2 : 0;
-}
-
-/* Open MPI's "[1,0]<stdout>:", or MPICH's "[0] ". */
-static size_t tag_length(const char *at, uint32_t *tag)
-{
-    static const char *const endings[] = {"]<stdout>:", "]<stderr>:", NULL};
-
-    if (*at != '[') {
-        return 0;
-    }
-    size_t comma = 0;
-    size_t close = 1;
-    size_t which = 0;
-
-    for (; close < LONGEST_WORD && isgraph((unsigned char)at[close]) && at[close] != ']'; close++) {
-        comma = at[close] == ',' ? close : comma;
-    }
-    const size_t digits = strspn(at + comma + 1, DIGITS);
-    const size_t ending = comma ? word_length(at + close, endings, &which) : at[close] == ']';
-
-    if (digits == 0 || digits > 5 || comma + 1 + digits != close || ending == 0) {
-        return 0;
-    }
-    *tag = (uint32_t)strtoul(at + comma + 1, NULL, 10);
-    return close + ending;
-}
-
-/* The length of something that terminals, web pages and mpirun put into a log, or 0. */
-static size_t noise_length(const char *at, uint32_t *tag)
-{
-    static const char *const noises[] = {
-        "\u00A0", "\u200B", "\uFEFF", "\uFFFD", "\u241B", "&gt;",  "&lt;",    "&nbsp;", "<br>",
-        "<br/>",  "^[",     "\\n",    "\\r",    "\\t",    "\\033", "\\u001b", "\\x1b",  NULL,
-    };
-    size_t which = 0;
-
-    if (isalnum((unsigned char)*at) || *at == '\0') {
-        return 0;
-    }
-    const size_t length = word_length(at, noises, &which) + colour_length(at) + tag_length(at, tag);
-
-    return length ? length : isspace((unsigned char)*at) || strchr("\033`*<>\\|", *at);
-}
-
-static const char *skip_noise(const char *at)
-{
-    uint32_t tag = NO_TAG;
-
-    for (size_t length = 1; length > 0; at += length) {
-        length = noise_length(at, &tag);
-    }
-    return at;
-}
-
 /* Each of these gives the end of what it has read, or NULL. */
 
 static const char *read_whole(const char *at, int base, double *number)
@@ -203,7 +128,7 @@ static const char *read_real(const char *at, double *number)
 static const char *read_choice(const char *at, const char *const *choices, double *number)
 {
     size_t which = 0;
-    const size_t length = word_length(at, choices, &which);
+    const size_t length = listed_word_length(at, choices, &which);
 
     *number = (double)which;
     return length ? at + length : NULL;
@@ -244,7 +169,7 @@ static bool is_cut_at(const char *at)
     static const char *const ellipses[] = {"..", "[..", "(..", "\u2026", "[\u2026", NULL};
     size_t which = 0;
 
-    return *at == '\0' || word_length(at, ellipses, &which) > 0;
+    return *at == '\0' || listed_word_length(at, ellipses, &which) > 0;
 }
 
 /* Skips what clings to the end of a number, as in 64x or 1,024. */
@@ -289,7 +214,7 @@ static enum scan_result match(const char *pattern, const char **from, double *nu
         if (*pattern == ' ' || *pattern == '|') {
             continue;
         }
-        const char *const start = skip_noise(at);
+        const char *const start = noise_skip(at);
 
         if (*pattern == '%') {
             at = read_field(*++pattern, start, &numbers);
@@ -305,7 +230,7 @@ static enum scan_result match(const char *pattern, const char **from, double *nu
         }
         if (!at) {
             *from = start;
-            return is_cut_at(start) || *skip_noise(read_word(start)) == '\0' ? SCAN_CUT
+            return is_cut_at(start) || *noise_skip(read_word(start)) == '\0' ? SCAN_CUT
                                                                              : SCAN_DAMAGED;
         }
     }
@@ -326,12 +251,12 @@ static const char *read_quoted(const char *at, size_t *length, const char **end)
     static const char *const quotes[] = {"'", "\u2018", "\u2019", "&#39;", NULL};
     size_t which = 0;
 
-    at = skip_noise(at);
-    const size_t opening = word_length(at, quotes, &which);
+    at = noise_skip(at);
+    const size_t opening = listed_word_length(at, quotes, &which);
     const char *const word = at + opening;
 
     for (*length = 0; opening && word[*length] && *length < 4096; (*length)++) {
-        const size_t closing = word_length(word + *length, quotes, &which);
+        const size_t closing = listed_word_length(word + *length, quotes, &which);
 
         if (closing) {
             *end = word + *length + closing;
