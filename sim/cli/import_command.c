@@ -149,7 +149,8 @@ static bool spares_inputs(const struct word_list *paths, const char *output, str
 static bool import_logs(struct logs *logs, const struct wishes *wishes, struct error *error)
 {
     struct staging staging = {0};
-    const bool ok = (wishes->expects ? stage_logged : stage_program)(logs, &staging, error) &&
+    const bool ok = logs_have_valid_settings(logs, error) &&
+                    (wishes->expects ? stage_logged : stage_program)(logs, &staging, error) &&
                     deliver(&staging.scenario, log_remarks(logs), wishes, error);
 
     staging_destroy(&staging);

@@ -20,17 +20,19 @@ static uint64_t call_count(const struct logs *logs)
     return calls;
 }
 
-/* What `import` writes, `run` must read. */
+/* What `import` writes, `run` must read. With contradictions, it refuses --expect. */
 static void import(const struct logs *logs)
 {
+    const enum claiming claiming = logs->contradictions.count > 0 ? CLAIM_NOTHING : CLAIM_SYMPTOMS;
     struct staging staging;
     struct contents text;
-    struct error error;
+    struct error error = {""};
     const bool has_memory =
-        staging_create(&staging, logs, REVISION_MAIN, (struct history){0}, CLAIM_SYMPTOMS);
+        staging_create(&staging, logs, REVISION_MAIN, (struct history){0}, claiming);
 
     assert(has_memory);
-    if (call_count(logs) <= MOST_WRITTEN_CALLS) {
+    if (call_count(logs) <= MOST_WRITTEN_CALLS &&
+        is_taken(logs_have_valid_settings(logs, &error), &error)) {
         FILE *const out = open_text(&text);
         struct scenario scenario;
 

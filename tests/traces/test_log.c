@@ -389,6 +389,27 @@ static void contradictions_are_named(void **state)
     }
 }
 
+/* `import` must not write what `run` would refuse. */
+static void what_no_card_could_show_is_named(void **state)
+{
+    static const char *const changes[][3] = {
+        {"> rank 1", "> rank 2", "dumps rank 2, but the run has rank count 2"},
+        {"Spare RX Buffer 1", "Spare RX Buffer 2", "dumps rx buffer 2, but the run has"},
+        {"src: 0", "src: 4294967296", "does not fit in 32 bits"},
+    };
+    const char *const whole = made_both(second_allreduce(32));
+
+    (void)state;
+    for (size_t index = 0; index < ARRAY_LENGTH(changes); index++) {
+        read_texts(TEXTS(with_last_replaced(whole, changes[index][0], changes[index][1])));
+        assert_contains(all_of(&logs.contradictions), changes[index][2]);
+    }
+    assert_true(logs_have_valid_settings(&logs, &error));
+    read_texts(TEXTS(with_last_replaced(whole, "eager size: 64", "eager size: 4194304")));
+    assert_false(logs_have_valid_settings(&logs, &error));
+    assert_contains(error.text, "they are 64, 4,194,304 and 4,194,304");
+}
+
 static void bad_input_is_named(void **state)
 {
     static const char *const changes[][3] = {
@@ -487,6 +508,7 @@ int main(void)
         cmocka_unit_test(the_last_dump_follows_a_test_that_is_left_out),
         cmocka_unit_test(what_is_left_out_is_noted),
         cmocka_unit_test(contradictions_are_named),
+        cmocka_unit_test(what_no_card_could_show_is_named),
         cmocka_unit_test(bad_input_is_named),
         cmocka_unit_test(any_damage_is_survived),
     };

@@ -225,6 +225,24 @@ static bool has_its_ranks(const struct logs *logs, struct error *error)
     return true;
 }
 
+bool logs_have_valid_settings(const struct logs *logs, struct error *error)
+{
+    for (uint32_t run = 0; run < logs->runs.count; run++) {
+        const uint64_t rx_bytes = logs->runs.items[run].of[FACT_RX_BUFFER_BYTES].value;
+        const uint64_t eager_bytes = logs->runs.items[run].of[FACT_EAGER_BYTES].value;
+        const uint64_t spare_bytes = logs->runs.items[run].of[FACT_SPARE_BYTES].value;
+
+        if (rx_bytes > eager_bytes || eager_bytes >= spare_bytes) {
+            return FAIL(error,
+                        "%s: a card needs rx buffer size <= eager limit < spare size, and they "
+                        "are %s, %s and %s",
+                        path_of_run(logs, run), grouped(rx_bytes).text, grouped(eager_bytes).text,
+                        grouped(spare_bytes).text);
+        }
+    }
+    return true;
+}
+
 static bool has_few_calls(const struct logs *logs, struct error *error)
 {
     uint64_t calls = 0;

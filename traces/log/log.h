@@ -120,6 +120,9 @@ bool logs_add(struct logs *logs, const char *path, uint32_t file, struct content
               struct error *error);
 bool logs_finish(struct logs *logs, struct error *error);
 
+/* Whether a card takes each run's settings. A scenario can hold no others. */
+bool logs_have_valid_settings(const struct logs *logs, struct error *error);
+
 /* How many tests a run has, and the operation of each. */
 uint32_t run_test_count(const struct facts *run);
 enum operation run_operation(const struct facts *run, uint32_t position);

@@ -110,6 +110,33 @@ static bool place_result(struct placing *placing, struct logged_value *value)
     return true;
 }
 
+static void check_subject(const struct placing *placing, const struct logged_value *value)
+{
+    const bool is_of_peer = value->kind == LOGGED_INBOUND || value->kind == LOGGED_OUTBOUND;
+    const bool is_of_buffer = value->kind >= LOGGED_RX_STATUS && value->kind <= LOGGED_RX_SOURCE;
+    const enum fact_name bound = is_of_peer ? FACT_RANKS : FACT_RX_BUFFERS;
+    const uint64_t count = placing->run->of[bound].value;
+
+    if ((is_of_peer || is_of_buffer) && value->index >= count) {
+        notes_add(&placing->logs->contradictions, "%s:%u dumps %s %u, but the run has %s",
+                  placing->path, value->line, is_of_peer ? "rank" : "rx buffer", value->index,
+                  fact_describe(bound, count).text);
+    }
+}
+
+/* Returns false for a number that neither a card nor the program could hold. */
+static bool check_width(const struct placing *placing, const struct logged_value *value)
+{
+    const bool fits =
+        !is_symptom(value->kind) || value->kind == LOGGED_ELEMENT || value->value <= UINT32_MAX;
+
+    if (!fits) {
+        notes_add(&placing->logs->contradictions, "%s:%u has a number that does not fit in 32 bits",
+                  placing->path, value->line);
+    }
+    return fits;
+}
+
 static void place_stream(struct logs *logs, const struct rank_log *log, struct log_stream *stream)
 {
     struct placing placing = {logs, &logs->runs.items[log->run], log, stream->place.path, 0, NULL};
@@ -125,7 +152,9 @@ static void place_stream(struct logs *logs, const struct rank_log *log, struct l
         if (value->kind == LOGGED_ENDING && stream->test_count > 0) {
             value->index = position_of(placing.run, stream, stream->test_count - 1);
         }
-        kept += value->kind > LOGGED_ELEMENT || place_result(&placing, value);
+        check_subject(&placing, value);
+        kept += check_width(&placing, value) &&
+                (value->kind > LOGGED_ELEMENT || place_result(&placing, value));
     }
     stream->values.count = kept;
 }
