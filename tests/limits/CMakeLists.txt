@@ -1,13 +1,15 @@
-# The sanitizers need all of the address space, and their own allocator.
-if(CCLOSIM_SANITIZE)
-  return()
-endif()
-
 add_library(shortage MODULE shortage.c)
 set_target_properties(shortage PROPERTIES PREFIX "")
 add_executable(library_user library_user.c)
 target_link_libraries(library_user PRIVATE cclo)
 set_target_properties(library_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# The sanitizers need all of the address space, and their own allocator. The targets stay for
+# clang-tidy.
+if(CCLOSIM_SANITIZE OR CCLOSIM_SANITIZE_THREADS)
+  set_target_properties(shortage library_user PROPERTIES EXCLUDE_FROM_ALL TRUE)
+  return()
+endif()
 
 foreach(name library memory outputs stated)
   add_test(NAME limits/${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_${name}.py

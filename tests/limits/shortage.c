@@ -49,7 +49,9 @@ static struct {
 
 static long number_in(const char *variable)
 {
-    return getenv(variable) ? strtol(getenv(variable), NULL, 10) : 0;
+    const char *const text = getenv(variable);
+
+    return text ? strtol(text, NULL, 10) : 0;
 }
 
 __attribute__((constructor)) static void begin(void)
@@ -150,10 +152,11 @@ void *aligned_alloc(size_t alignment, size_t bytes)
 
 void *mmap(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset)
 {
+    if (fails()) {
+        return MAP_FAILED;
+    }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    return fails()
-               ? MAP_FAILED
-               : (void *)syscall(SYS_mmap, address, bytes, protection, flags, descriptor, offset);
+    return (void *)syscall(SYS_mmap, address, bytes, protection, flags, descriptor, offset);
 }
 
 int open(const char *path, int flags, ...)
