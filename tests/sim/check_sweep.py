@@ -288,14 +288,14 @@ class Plots(InScratchFolder):
     def test_the_readmes_command_remakes_its_plot(self):
         """The picture itself depends on gnuplot's version."""
         readme = (EXAMPLES.parent / "README.md").read_text().replace("\\\n", "")
-        (command,) = [line for line in readme.splitlines() if "--plot docs/" in line]
+        (command,) = [line for line in readme.splitlines() if "--plot allreduce.svg" in line]
         os.symlink(EXAMPLES, "examples")
-        os.makedirs("docs/plots")
         run([CCLOSIM, *command.split()[1:]])
         picture = command.split()[-1]
-        self.assertIn(f"]({picture})", readme)
+        self.assertIn(f"](docs/plots/{picture})", readme)
         for name in f"{picture}.gp", f"{picture}.dat":
-            self.assertEqual(Path(name).read_text(), (EXAMPLES.parent / name).read_text())
+            kept = EXAMPLES.parent / "docs/plots" / name
+            self.assertEqual(Path(name).read_text(), kept.read_text())
 
     def test_the_data_is_that_of_the_table_in_the_order_of_x(self):
         rows = rows_of("sendrecv --bytes 4K --set link_megabits_per_second=50000,10000 "
