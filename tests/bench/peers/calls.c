@@ -77,8 +77,12 @@ static void make_calls(struct host *host, void *argument)
         require(self,
                 cclo_allreduce(world, self->input, self->result, work->count, CCLO_SUM, NULL));
     } else {
+        struct cclo_request *arrival = NULL;
+
+        require(self, cclo_recv(world, self->result, work->count, self->from, 0,
+                                &(struct cclo_options){.request = &arrival}));
         require(self, cclo_send(world, self->input, work->count, self->to, 0, NULL));
-        require(self, cclo_recv(world, self->result, work->count, self->from, 0, NULL));
+        require(self, cclo_wait(arrival));
     }
 }
 
@@ -144,15 +148,12 @@ static uint32_t number(const char *text, uint32_t least, uint32_t most)
     return (uint32_t)value;
 }
 
-/* A whole flow fits the rx buffers, so all ranks can send first and then receive. */
 static void plan_flows(struct work *work, char **destinations)
 {
     for (uint32_t rank = 0; rank < work->ranks; rank++) {
         work->members[rank].to = number(destinations[rank], 0, work->ranks - 1);
         work->members[work->members[rank].to].from = rank;
     }
-    work->settings.max_eager_bytes = work->count * (uint32_t)sizeof(float);
-    work->settings.rx_buffers = work->settings.max_eager_bytes / MIB;
 }
 
 int main(int argc, char **argv)
@@ -162,8 +163,7 @@ int main(int argc, char **argv)
     }
     struct work work = {.is_allreduce = strcmp(argv[1], "allreduce") == 0,
                         .ranks = number(argv[2], 2, MAX_RANKS),
-                        .count = number(argv[3], 1, 64 * MIB),
-                        .settings = {.rx_buffer_bytes = MIB}};
+                        .count = number(argv[3], 1, 64 * MIB)};
     struct cluster_config config = cluster_default_config(work.ranks);
 
     cluster_fit_world(&config);
@@ -172,7 +172,9 @@ int main(int argc, char **argv)
     if (!work.members || !work.values) {
         give_up("out of memory");
     }
-    if (!work.is_allreduce) {
+    if (work.is_allreduce) {
+        work.settings.rx_buffer_bytes = MIB;
+    } else {
         if (argc != FIRST_DESTINATION + (int)work.ranks) {
             give_up("give a destination for each rank");
         }

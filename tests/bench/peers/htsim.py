@@ -17,7 +17,7 @@ BIN, HTSIM, FOLDER = (Path(argument).resolve() for argument in sys.argv[1:4])
 MIB = 1 << 20
 MTU = 4096
 ALL_BYTES = 512 * MIB
-# The CCLO's headers cost us one more packet for each MiB, which is not counted.
+# The CCLO's headers and its rendezvous cost us a few more packets, which are not counted.
 PACKETS = ALL_BYTES // MTU
 # A hash picks each flow's one route, as ours does, and queues are long enough for PFC to work. Its
 # delays and thresholds are its own defaults, since ours made it slower.
@@ -60,20 +60,20 @@ class Flows:
 
     def our_command(self, *options: str) -> float:
         done = execute(BIN / "cclosim", "run", self.scenario, "--json", *options)
-        check_packets(done.json()["packets"]["data"])
+        check_packets(done.json()["packets"]["data"], headers=ALL_BYTES // MIB)
         return done.cpu_seconds
 
     def our_calls(self, work: str) -> float:
         report = execute(BIN / "cclosim_peer_calls", work, self.nodes, self.count,
                          *self.destinations).json()
-        check_packets(report["packets"])
+        check_packets(report["packets"], headers=2 * self.nodes)
         require(work == "no-payload" or report["right"] == self.nodes * self.count,
                 "our flows arrived wrong")
         return report["seconds"]
 
 
-def check_packets(packets: int) -> None:
-    require(packets == PACKETS + ALL_BYTES // MIB, f"we sent {packets} data packets")
+def check_packets(packets: int, headers: int) -> None:
+    require(packets == PACKETS + headers, f"we sent {packets} data packets")
 
 
 def ring(nodes: int) -> Flows:
