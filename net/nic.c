@@ -17,7 +17,7 @@ event_id nic_emit(struct nic *nic, struct packet *packet, event_id cause)
 
     packet->event = event;
     packet->ports = route->ports;
-    packet->wire_bytes = (uint32_t)packet_wire_bytes(packet);
+    packet->wire_bytes = (uint16_t)packet_wire_bytes(packet);
     packet->last_hop = (uint8_t)(route->length - 1);
     packet->sending = route->sendings++;
     if (nic->fabric->injector.is_active) {

@@ -2,6 +2,7 @@
 #ifndef NET_PACKET_H
 #define NET_PACKET_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -40,8 +41,8 @@ struct fragment {
     bool first;
     bool last;
     bool to_host;         /* WRITE: the target is in host memory */
-    uint64_t address;     /* WRITE: where this fragment's first byte goes */
     uint32_t write_bytes; /* the first of a WRITE: the length of the whole message */
+    uint64_t address;     /* WRITE: where this fragment's first byte goes */
     event_id message;
     struct payload payload;
 };
@@ -61,28 +62,30 @@ struct packet_fate {
 struct packet {
     /* What each hop needs comes first, with the fragment's verb, to share a line of the cache. */
     struct packet *next;
-    picoseconds arrival;   /* at the end of the link that it is on, or was on last */
-    const uint32_t *ports; /* of its route; this and the next two are set when it is sent */
-    uint32_t wire_bytes;
+    picoseconds arrival;     /* at the end of the link that it is on, or was on last */
+    struct queue_pair *pair; /* whose data it is, or answers */
+    const uint32_t *ports;   /* of its route; this and the next two are set when it is sent */
+    uint16_t wire_bytes;
     uint8_t last_hop;
-    uint8_t hop;      /* how many links it has crossed before the one that it is on */
+    uint8_t hop;     /* how many links it has crossed before the one that it is on */
+    bool is_damaged; /* a bit has flipped since it was sent with `icrc`; its payload is one slice */
     uint16_t sending; /* counts those on its route, and wraps */
     uint32_t attempt; /* how often it has been sent before */
     enum ecn ecn;
-    struct fragment fragment;
-
-    struct queue_pair *pair; /* whose data it is, or answers */
-    uint32_t source;
     uint32_t destination;
     uint32_t psn;
+    struct fragment fragment;
+    picoseconds posted; /* when its sender's card gave it to the NIC */
+    event_id event;
+
+    uint32_t source;
     uint32_t msn;    /* an ACK or NAK: how many whole messages the card has taken, modulo 2^24 */
     uint32_t offset; /* of its payload within its message */
     uint32_t icrc;
-    bool is_damaged; /* a bit has flipped since it was sent with `icrc`; its payload is one slice */
-    picoseconds posted; /* when its sender's card gave it to the NIC */
-    event_id event;
     struct packet_fate fate;
 };
+
+static_assert(sizeof(struct packet) <= 192, "a packet should fill three lines of the cache");
 
 static inline bool packet_is_on_last_link(const struct packet *packet)
 {

@@ -40,7 +40,7 @@ static void put_on_link(struct port *port, struct packet *packet)
 /* A copy follows its original, and takes the link's time as well. */
 static NOT_INLINED void run_risks(struct port *port, struct packet *packet, picoseconds duration)
 {
-    const uint32_t survivors = injector_strike(port, packet);
+    const uint32_t survivors = packet_is_pfc(packet) ? 1 : injector_strike(port, packet);
 
     if (survivors > 0) {
         put_on_link(port, packet);
@@ -66,16 +66,18 @@ static inline void launch(struct port *port, struct packet *packet)
     port->counters.packets++;
     port->counters.bytes += bytes;
     port->counters.busy += duration;
-    port->counters.resends += packet->attempt > 0;
+    if (packet->attempt > 0) {
+        port->counters.resends++;
+    }
     packet->arrival = port->free_at + port->delay;
     show(port, PASSAGE_LEAVES, packet);
     if (port->from_switch && packet_takes_buffer(packet)) {
         switch_release(port, packet);
     }
-    if (port->fabric->injector.is_active && !packet_is_pfc(packet)) {
+    if (port->fabric->injector.is_active) {
         run_risks(port, packet, duration);
     } else {
-        put_on_link(port, packet);
+        packet_queue_push(&port->on_link, packet);
     }
 }
 
@@ -84,7 +86,7 @@ static SELDOM struct packet *make_pause_frame(struct port *port)
     struct packet *const frame = pool_take(&port->fabric->packets);
 
     *frame = (struct packet){.fragment.verb = port->wants_pause ? VERB_PAUSE : VERB_RESUME};
-    frame->wire_bytes = (uint32_t)packet_wire_bytes(frame);
+    frame->wire_bytes = (uint16_t)packet_wire_bytes(frame);
     port->has_sent_pause = port->wants_pause;
     port->fabric->counts.paused += port->wants_pause;
     return frame;
@@ -199,7 +201,9 @@ void port_send(struct port *port, struct packet *packet)
 {
     if (port->backlog == 0 && is_free(port) && !port_is_paused(port)) {
         launch(port, packet);
-        set_timer(port);
+        if (port->on_link.first == packet) {
+            set_timer(port);
+        }
         return;
     }
     port->backlog++;

@@ -27,8 +27,8 @@ struct port {
     picoseconds delay;
     struct switch_buffer *from_switch; /* each is NULL where there is a card */
     struct switch_buffer *to_switch;
-    struct port_counters counters;
     struct ingress ingress; /* at its far end */
+    struct port_counters counters;
 
     uint32_t index;
     uint32_t megabits_per_second;
