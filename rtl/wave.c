@@ -13,6 +13,7 @@
 struct wave {
     char *path;
     bool is_fst;
+    int failure; /* the errno of the first part that is incomplete */
     struct wave_window window;
     struct output_file file;
     ARRAY_OF(struct wave_part) parts; /* in order of rank */
@@ -126,6 +127,9 @@ static bool explain_emptiness(const struct wave *wave, struct error *error)
 
 static bool write_file(struct wave *wave, struct error *error)
 {
+    if (wave->failure) {
+        return cannot_write(wave->path, wave->failure, error);
+    }
     struct wave_writer *const writer = wave->is_fst ? fst_writer_open(wave->file.stream, wave->path)
                                                     : vcd_writer_open(wave->file.stream);
 
@@ -151,6 +155,13 @@ void wave_give_up(struct wave *wave)
 {
     if (wave) {
         output_abandon(&wave->file);
+    }
+}
+
+void wave_note_failure(struct wave *wave, int cause)
+{
+    if (wave && !wave->failure) {
+        wave->failure = cause;
     }
 }
 

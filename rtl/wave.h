@@ -33,6 +33,10 @@ FILE *wave_add_part(struct wave *wave, uint32_t rank, const char *role, struct e
  */
 void wave_give_up(struct wave *wave);
 
+/* A part is incomplete, for this errno. wave_close will write nothing, and say why.
+ * Safe on NULL, and for 0. */
+void wave_note_failure(struct wave *wave, int cause);
+
 /* Writes the file, once the instances are gone, and frees the wave. Safe on NULL. */
 bool wave_close(struct wave *wave, struct error *error);
 

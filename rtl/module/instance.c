@@ -2,11 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/machine.h"
 #include "core/sanitizer.h"
 #include "core/text.h"
 #include "rtl/module/guard.h"
 #include "rtl/module/recorder.h"
 #include "rtl/module/wires.h"
+#include "rtl/wave.h"
 
 #ifdef HAS_ASAN
 #include <sanitizer/lsan_interface.h>
@@ -89,8 +91,26 @@ static bool attempt_step(struct instance *instance, design_step *step)
     return true;
 }
 
+/* For a step that allocates. A lack of memory is no fault of the design's. */
+static bool attempt_with_memory(struct instance *instance, design_step *step)
+{
+    errno = 0;
+    if (attempt_step(instance, step)) {
+        return true;
+    }
+    if (errno == ENOMEM) {
+        instance->setup.runtime->out_of_memory = true;
+        wave_note_failure(instance->setup.wave, ENOMEM);
+    }
+    return false;
+}
+
 static bool create_design(struct instance *instance)
 {
+    /* The loader ends the process if a design's thread-local data find no room. */
+    if (!machine_can_allocate(MIB)) {
+        return false;
+    }
     instance->design = instance->module->design->create(&instance->design_setup);
     return instance->design != NULL;
 }
@@ -152,39 +172,42 @@ struct instance *instance_create(const struct module *module, const struct insta
         .is_traced = setup->wave != NULL,
         .cause = instance->cause,
     };
-    errno = 0;
-    if (attempt_step(instance, create_design) && !connect(instance, &error)) {
+    if (attempt_with_memory(instance, create_design) && !connect(instance, &error)) {
+        setup->runtime->out_of_memory |= error_is_lack_of_memory(&error);
         stop(instance, error.text);
     }
     if (instance->has_stopped) {
-        setup->runtime->out_of_memory |= errno == ENOMEM;
         instance_destroy(instance);
         return NULL;
     }
     return instance;
 }
 
-/* The values stand as they are until the cycle `next`. */
+static void close_recorder(struct instance *instance)
+{
+    wave_note_failure(instance->setup.wave, recorder_failure(instance->recorder));
+    wave_note_failure(instance->setup.wave, recorder_close(instance->recorder));
+    instance->recorder = NULL;
+}
+
+/* The values stand as they are until the cycle `next`. A full disk ends the wave, not the run. */
 static void record(struct instance *instance)
 {
-    struct error error;
-
-    if (attempt_step(instance, hold_values) && !recorder_check(instance->recorder, &error)) {
-        stop(instance, error.text);
+    if (attempt_with_memory(instance, hold_values) && recorder_failure(instance->recorder)) {
+        close_recorder(instance);
     }
 }
 
 static void finish_recording(struct instance *instance)
 {
     const cycle present = instance->setup.runtime->scheduler.now / instance->setup.period;
-    struct error error;
 
     if (instance->has_run) {
         instance->next = max64(instance->now, present) + 1;
         record(instance);
     }
-    if (!recorder_close(instance->recorder, &error)) {
-        stop(instance, error.text);
+    if (instance->recorder) {
+        close_recorder(instance);
     }
 }
 

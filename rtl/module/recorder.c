@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/output.h"
+
 #include "core/text.h"
 #include "core/text_stream.h"
 #include "rtl/wave.h"
@@ -80,7 +82,7 @@ struct recorder *recorder_open(const struct module *module, void *design,
     recorder->period = setup->period;
     recorder->window = wave_window_of(setup->wave);
     if (!open_files(recorder, setup, error)) {
-        recorder_close(recorder, error);
+        recorder_close(recorder);
         return NULL;
     }
     return recorder;
@@ -100,7 +102,11 @@ static bool fetch_dump(struct recorder *recorder)
         return false;
     }
     fputc('\0', recorder->dump);
-    return fflush(recorder->dump) == 0 && !ferror(recorder->dump);
+    if (fflush(recorder->dump) != 0 || ferror(recorder->dump)) {
+        errno = ENOMEM;
+        return false;
+    }
+    return true;
 }
 
 /* Cuts off the next line, without its indent. Returns NULL after the last. */
@@ -284,22 +290,17 @@ bool recorder_hold(struct recorder *recorder, cycle first, cycle end)
     return true;
 }
 
-static bool fail_to_write(struct error *error)
+int recorder_failure(const struct recorder *recorder)
 {
-    return FAIL(error, "cannot write its waveform: %s", strerror(errno));
-}
-
-bool recorder_check(const struct recorder *recorder, struct error *error)
-{
-    return (!ferror(recorder->file) && !ferror(recorder->dump)) || fail_to_write(error);
-}
-
-bool recorder_close(struct recorder *recorder, struct error *error)
-{
-    if (!recorder) {
-        return true;
+    if (ferror(recorder->dump)) {
+        return ENOMEM;
     }
-    const bool is_written = !recorder->file || fflush(recorder->file) == 0 || fail_to_write(error);
+    return ferror(recorder->file) ? output_flush(recorder->file) : 0;
+}
+
+int recorder_close(struct recorder *recorder)
+{
+    const int failure = recorder->file ? output_flush(recorder->file) : 0;
 
     if (recorder->dump) {
         fclose(recorder->dump);
@@ -310,5 +311,5 @@ bool recorder_close(struct recorder *recorder, struct error *error)
     free(recorder->shown);
     free(recorder->dump_text);
     free(recorder);
-    return is_written;
+    return failure;
 }

@@ -25,10 +25,8 @@ struct recorder *recorder_open(const struct module *module, void *design,
  */
 bool recorder_hold(struct recorder *recorder, cycle first, cycle end);
 
-/* Whether all that has been held so far is on its way to the file. */
-bool recorder_check(const struct recorder *recorder, struct error *error);
-
-/* Safe on NULL. */
-bool recorder_close(struct recorder *recorder, struct error *error);
+/* These give 0 if all that has been held is on its way to the file, and otherwise an errno. */
+int recorder_failure(const struct recorder *recorder);
+int recorder_close(struct recorder *recorder);
 
 #endif

@@ -30,6 +30,8 @@ void *create(const design_setup *setup)
 {
     Handle *handle = nullptr;
 
+    /* The first exception needs thread-local data, for which a bad_alloc would find no room. */
+    static_cast<void>(std::current_exception());
     attempt(*setup, [&] { handle = new Handle{*setup, cclosim::create(*setup), false}; });
     return handle;
 }
