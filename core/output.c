@@ -61,6 +61,17 @@ static int open_and_unlink(const char *path)
     return descriptor;
 }
 
+static FILE *stream_of(int descriptor, const char *mode)
+{
+    FILE *const stream = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+
+    if (descriptor >= 0 && !stream) {
+        close(descriptor);
+        errno = ENOMEM;
+    }
+    return stream;
+}
+
 FILE *output_open_scratch(const char *path)
 {
     int descriptor = open(beside(path, ".").text, O_RDWR | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
@@ -68,13 +79,7 @@ FILE *output_open_scratch(const char *path)
     if (descriptor < 0) {
         descriptor = open_and_unlink(path);
     }
-    FILE *const stream = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-
-    if (descriptor >= 0 && !stream) {
-        close(descriptor);
-        errno = ENOMEM;
-    }
-    return stream;
+    return stream_of(descriptor, "w+");
 }
 
 /* Beside the file that a link leads to, so that the link stays. */
@@ -154,6 +159,17 @@ static int close_after(int failure, FILE *stream)
     return fclose(stream) != 0 && !failure ? errno : failure;
 }
 
+static FILE *create_like(FILE *model, const char *name)
+{
+    struct stat status;
+    const int descriptor =
+        fstat(fileno(model), &status) == 0
+            ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & ACCESSPERMS)
+            : -1;
+
+    return stream_of(descriptor, "w");
+}
+
 /* A file that has had a name and lost it cannot get another, so it is copied. */
 static int give_name(FILE *stream, const char *name)
 {
@@ -163,12 +179,12 @@ static int give_name(FILE *stream, const char *name)
     if (linkat(AT_FDCWD, own_path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0) {
         return 0;
     }
-    FILE *const copy = fseek(stream, 0, SEEK_SET) == 0 ? fopen(name, "wxe") : NULL;
+    FILE *const copy = fseek(stream, 0, SEEK_SET) == 0 ? create_like(stream, name) : NULL;
 
     return copy ? close_after(output_copy(stream, copy), copy) : errno;
 }
 
-/* The new file is as private as the one that it replaces. */
+/* The new file has the mode of the one that it replaces, whatever the umask took from a copy. */
 static int take_place(const char *temporary, const struct output_file *file)
 {
     struct stat earlier;
@@ -189,6 +205,12 @@ static int publish_and_close(const struct output_file *file)
 {
     const struct path temporary = temporary_beside(file->path);
     const sigset_t former = output_hold_signals();
+    struct stat earlier;
+
+    /* Before it has a name, so that a private file's successor is never open to others. */
+    if (stat(file->path, &earlier) == 0) {
+        fchmod(fileno(file->stream), earlier.st_mode & ACCESSPERMS);
+    }
     int failure = close_after(give_name(file->stream, temporary.text), file->stream);
 
     if (!failure) {

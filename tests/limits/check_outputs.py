@@ -16,6 +16,8 @@ WRITERS = [command for command in COMMANDS + WAVES
            if re.search(r"out\.|--output", command) and not command.startswith("serve")]
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL]
 EARLIER = b"earlier\n"
+# A waveform is flushed in every cycle.
+FLUSHES = [*range(1, 24), *(3 ** power for power in range(3, 16))]
 
 
 def earlier_files(command: str) -> dict[str, bytes]:
@@ -64,15 +66,18 @@ class Outputs(unittest.TestCase):
 
     def test_a_signal_comes_before_each_file_has_its_name(self):
         for command in WRITERS:
-            for flush in range(1, 100):
-                number = SIGNALS[(flush + len(command)) % len(SIGNALS)]
-                shortages = {"no_tmpfile": 1} if flush % 2 and number != signal.SIGKILL else {}
+            deaths = 0
+            for turn, flush in enumerate(FLUSHES, 1):
+                number = SIGNALS[(turn + len(command)) % len(SIGNALS)]
+                shortages = {"no_tmpfile": 1} if turn % 2 and number != signal.SIGKILL else {}
                 ending = attempt(command, "", earlier_files(command),
                                  signal=f"{number.value},{flush}", **shortages)
                 with self.subTest(command=command, flush=flush, signal=number.name):
                     self.assert_whole_or_earlier(command, whole_files(ending))
+                deaths += ending.status == -number
                 if number == signal.SIGKILL and ending.status != -number:
                     break
+            self.assertGreater(deaths, 0, command)
             self.assertIn(ending.status, (0, 1))
 
     def test_files_are_the_same_without_o_tmpfile(self):
