@@ -247,14 +247,22 @@ static void sum_reals_loop(double relative, struct numbers *total, const struct 
 VECTORISED(sum_reals, (double relative, struct numbers *total, const struct numbers *term),
            (relative, total, term))
 
-/* Only finite terms widen the bound, so that it still tells whether they can overflow. */
-static void sum_any_reals(double relative, struct numbers *total, const struct numbers *term)
+/* The bounds that the finite terms of each sign give. */
+struct signed_bounds {
+    double positive[REFERENCE_CHUNK];
+    double negative[REFERENCE_CHUNK];
+};
+
+static void sum_any_reals(double relative, struct numbers *total, struct signed_bounds *bounds,
+                          const struct numbers *term)
 {
     for (size_t index = 0; index < total->count; index++) {
         const double value = term->reals[index];
 
         total->reals[index] += value;
-        total->bounds[index] += isfinite(value) ? relative * fabs(value) : 0;
+        if (isfinite(value)) {
+            (value < 0 ? bounds->negative : bounds->positive)[index] += relative * fabs(value);
+        }
     }
 }
 
@@ -268,13 +276,19 @@ static void max_reals(struct numbers *total, const struct numbers *term)
     }
 }
 
-/* Compression may flush each term to zero. */
-static void bound_any_values(const struct reference *reference, struct numbers *sums)
+/*
+ * Compression may flush each term to zero. An infinite sum's bound only tells whether the terms of
+ * the other sign can overflow, which would make it NaN.
+ */
+static void bound_any_values(const struct reference *reference, struct numbers *sums,
+                             const struct signed_bounds *bounds)
 {
     const double flushed = compresses(reference) ? count_terms(reference) * HALF_LEAST : 0;
 
     for (uint32_t index = 0; index < sums->count; index++) {
-        sums->bounds[index] += flushed;
+        sums->bounds[index] = (sums->reals[index] == INFINITY ? 0 : bounds->positive[index]) +
+                              (sums->reals[index] == -INFINITY ? 0 : bounds->negative[index]) +
+                              flushed;
     }
 }
 
@@ -287,6 +301,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
     const double relative =
         is_random && needs_exact_inputs(reference) ? 0 : relative_bound(reference);
     const bool sums = is_sum(reference);
+    struct signed_bounds bounds = {0};
     struct numbers term;
 
     for (uint32_t index = 0; index < expected->count; index++) {
@@ -303,7 +318,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
         } else if (sums && is_random) {
             sum_reals(relative, expected, &term);
         } else if (sums) {
-            sum_any_reals(relative, expected, &term);
+            sum_any_reals(relative, expected, &bounds, &term);
         } else {
             max_reals(expected, &term);
         }
@@ -312,7 +327,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
         round_to_half(expected->reals, expected->count);
     }
     if (sums && !is_random && !is_integer(reference)) {
-        bound_any_values(reference, expected);
+        bound_any_values(reference, expected, &bounds);
     }
 }
 

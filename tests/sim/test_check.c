@@ -169,6 +169,7 @@ static void given_inputs_may_hold_anything(void **state)
     assert_int_equal(count_wrong_sums(65520, -INFINITY, NAN), 1);
     assert_int_equal(count_wrong_on_wire(true, 65520, -INFINITY, NAN), 0);
     assert_int_equal(count_wrong_on_wire(true, 65520, -INFINITY, INFINITY), 1);
+    assert_int_equal(count_wrong_on_wire(true, 65520, INFINITY, NAN), 1);
     assert_int_equal(count_wrong_on_wire(true, 1, -INFINITY, NAN), 1);
 }
 
