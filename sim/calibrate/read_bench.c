@@ -225,7 +225,7 @@ bool sheet_read_bench(struct sheet *sheet, struct error *error)
         .rank = rank_in_name(sheet->path),
     };
     bool ok = find_added(sheet, &fields, &bench, error) && check_options(sheet, &bench, error) &&
-              sheet_check_layout(sheet, &fields, bench.time, &bench.layout, error) &&
+              sheet_check_layout(sheet, &fields, bench.time, false, &bench.layout, error) &&
               sheet_decimal_mark(sheet, bench.time, true, &bench.decimal_mark, error) &&
               (survey(sheet, &bench) || FAIL(error, "out of memory"));
 

@@ -94,7 +94,9 @@ static bool read_header(const struct sheet *sheet, struct table_header *header, 
             time = index;
         }
     }
-    if (!sheet_check_layout(sheet, names, time, &header->layout, error)) {
+    const bool has_labels = header->headings[0].column == COLUMN_UNKNOWN;
+
+    if (!sheet_check_layout(sheet, names, time, has_labels, &header->layout, error)) {
         return false;
     }
     for (size_t index = 0; index < names->width; index++) {

@@ -135,8 +135,14 @@ static void survey(const struct sheet *sheet, const struct fields *names, struct
     layout->most_cells = max64(names->cells, fewest_cells);
 }
 
+/* As in #2. */
+static bool is_numbered(struct span label)
+{
+    return label.start[0] == '#' && is_number((struct span){label.start + 1, label.length - 1});
+}
+
 bool sheet_check_layout(const struct sheet *sheet, const struct fields *names, size_t time,
-                        struct layout *layout, struct error *error)
+                        bool has_labels, struct layout *layout, struct error *error)
 {
     struct rows rows = sheet->rows;
     struct fields fields;
@@ -148,7 +154,7 @@ bool sheet_check_layout(const struct sheet *sheet, const struct fields *names, s
         const bool is_odd = fields.cells < names->width || fields.cells > layout->most_cells;
 
         if (layout->has_plain_row && fields_may_be_comment(&fields) &&
-            may_hold_time(sheet, &fields, time)) {
+            !(has_labels && is_numbered(fields.at[0])) && may_hold_time(sheet, &fields, time)) {
             return sheet_refuse_comment(sheet, &fields, error);
         }
         if (is_wide || (is_odd && may_hold_time(sheet, &fields, time))) {

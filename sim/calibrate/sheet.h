@@ -49,9 +49,10 @@ bool fields_may_be_comment(const struct fields *fields);
 bool sheet_refuse_comment(const struct sheet *sheet, const struct fields *fields,
                           struct error *error);
 
-/* Fails at the first row whose fields may stand under the wrong names. */
+/* Fails at the first row whose fields may stand under the wrong names. Labels are a first column
+ * that is not read. */
 bool sheet_check_layout(const struct sheet *sheet, const struct fields *names, size_t time,
-                        struct layout *layout, struct error *error);
+                        bool has_labels, struct layout *layout, struct error *error);
 
 /* Gives the record what the options say, in the place of what it has. */
 void sheet_apply_options(const struct sheet *sheet, struct record *record);

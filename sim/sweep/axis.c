@@ -143,14 +143,23 @@ static bool has_leading_zero(const char *item)
     return item[0] == '0' && isdigit((unsigned char)item[1]);
 }
 
-/* 4,096 and 0,01 are hardly two values each, unless the first is padded too, as by `seq -w`. */
+/* As in 4,096 and 0,01. */
+static bool may_lie_within_number(const char *list, const char *comma)
+{
+    const bool follows_lone_zero = comma[-1] == '0' && (comma - 1 == list || comma[-2] == ',');
+
+    return isdigit((unsigned char)comma[-1]) && has_leading_zero(comma + 1) &&
+           (strspn(comma + 1, "0123456789") == 3 || follows_lone_zero);
+}
+
+/* Not if the first value is padded too, as by `seq -w`. */
 static bool check_commas(const struct sweep_axis *axis, const char *list, struct error *error)
 {
     if (axis->kind < AXIS_AMOUNTS || has_leading_zero(list)) {
         return true;
     }
     for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ',')) {
-        if (comma > list && isdigit((unsigned char)comma[-1]) && has_leading_zero(comma + 1)) {
+        if (comma > list && may_lie_within_number(list, comma)) {
             return FAIL(error,
                         "a comma in '%.60s' may part two values, or lie within one; write numbers "
                         "as in 4096 or 0.01, and lists without leading zeros",

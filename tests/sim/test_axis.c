@@ -77,6 +77,8 @@ static void mistakes_are_named(void **state)
         assert_contains(read_list(AXIS_AMOUNTS, cases[index][0]).text, cases[index][1]);
     }
     assert_contains(read_list(AXIS_TIMES, "1..4us").text, "no range");
+    assert_string_equal(read_list(AXIS_INDICES, "8,09,10").text,
+                        read_list(AXIS_INDICES, "8..10").text);
 }
 
 int main(void)

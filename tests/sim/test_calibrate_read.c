@@ -395,6 +395,9 @@ static void test_a_row_that_may_be_commented_out_is_not_fitted(void **state)
     (void)state;
     assert_point(&data, 0, OP_BCAST, 2, 16, WHOLE_CALL, 3000);
     dataset_destroy(&data);
+    data = read_text("run,op,ranks,bytes,us\nwarm,bcast,2,64,3\n#2,bcast,2,128,4\n");
+    assert_point(&data, 1, OP_BCAST, 2, 32, WHOLE_CALL, 4000);
+    dataset_destroy(&data);
     assert_refused("op,ranks,bytes,us\nbcast,2,64,3\n#bcast,2,64,99\n", ":3: '#bcast' may start");
     assert_refused("Test,Param,Cycles,np,rank\n//bcast,4,8,2,0\nbcast,5,8,2,0\n", ":2: '//bcast'");
     assert_refused(COYOTE_LINE("#bcast,2,0,2,64", "2.0", "host,eager,rdma"), ":1: '#bcast' may");
