@@ -38,21 +38,41 @@ static uint64_t limit_in(const char *path)
 }
 
 /* In a container the mount is the group itself, and the folders that `group` names are missing. */
-static uint64_t least_from(const char *mount, const char *controller, char *group, const char *file)
+static uint64_t least_from(const char *mount, const char *controller, const char *group,
+                           const char *file)
 {
     uint64_t least = UINT64_MAX;
     char path[PATH_MAX];
 
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        snprintf(path, sizeof path, "%s%s%s/%s", mount, controller, group, file);
+    for (const char *end = group + strlen(group); end;
+         end = memrchr(group, '/', (size_t)(end - group))) {
+        snprintf(path, sizeof path, "%s%s%.*s/%s", mount, controller, (int)(end - group), group,
+                 file);
         least = min64(least, limit_in(path));
     }
     return least;
 }
 
+static uint64_t add_limits(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static uint64_t version_2_limit(const char *mount, const char *group, uint64_t free_swap)
+{
+    return add_limits(least_from(mount, "", group, "memory.max"),
+                      min64(free_swap, least_from(mount, "", group, "memory.swap.max")));
+}
+
+static uint64_t version_1_limit(const char *mount, const char *group, uint64_t free_swap)
+{
+    return min64(
+        add_limits(least_from(mount, "/memory", group, "memory.limit_in_bytes"), free_swap),
+        least_from(mount, "/memory", group, "memory.memsw.limit_in_bytes"));
+}
+
 /* Its lines are "NUMBER:CONTROLLERS:GROUP", and version 2 names no controller. */
-uint64_t machine_cgroup_limit(const char *list, const char *mount)
+uint64_t machine_cgroup_limit(const char *list, const char *mount, uint64_t free_swap)
 {
     uint64_t least = UINT64_MAX;
     char text[4 * KIB];
@@ -65,9 +85,9 @@ uint64_t machine_cgroup_limit(const char *list, const char *mount)
         const char *const controllers = strsep(&group, ":");
 
         if (group && !controllers[0]) {
-            least = min64(least, least_from(mount, "", group, "memory.max"));
+            least = min64(least, version_2_limit(mount, group, free_swap));
         } else if (group && strcmp(controllers, "memory") == 0) {
-            least = min64(least, least_from(mount, "/memory", group, "memory.limit_in_bytes"));
+            least = min64(least, version_1_limit(mount, group, free_swap));
         }
     }
     return least;
@@ -83,13 +103,22 @@ static uint64_t page_bytes(void)
     return (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-static struct memory_bound resident_bound(void)
+static uint64_t free_swap(void)
 {
-    const struct memory_bound all = {(uint64_t)sysconf(_SC_PHYS_PAGES) * page_bytes(),
-                                     "this machine has"};
+    struct sysinfo system;
 
-    return tighter(all, machine_cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup"),
-                   "this process's cgroup allows");
+    return sysinfo(&system) == 0 ? (uint64_t)system.freeswap * system.mem_unit : 0;
+}
+
+struct memory_bound machine_installed_memory(void)
+{
+    return (struct memory_bound){(uint64_t)sysconf(_SC_PHYS_PAGES) * page_bytes(),
+                                 "this machine has"};
+}
+
+static uint64_t cgroup_limit(void)
+{
+    return machine_cgroup_limit("/proc/self/cgroup", "/sys/fs/cgroup", free_swap());
 }
 
 static uint64_t resource_limit(__rlimit_resource_t resource)
@@ -101,27 +130,29 @@ static uint64_t resource_limit(__rlimit_resource_t resource)
 
 struct memory_bound machine_memory(void)
 {
-    const struct memory_bound bound =
-        tighter(resident_bound(), resource_limit(RLIMIT_AS), "`ulimit -v` allows");
+    struct memory_bound bound = machine_installed_memory();
 
+    bound = tighter(bound, cgroup_limit(), "this process's cgroup allows");
+    bound = tighter(bound, resource_limit(RLIMIT_AS), "`ulimit -v` allows");
     return tighter(bound, resource_limit(RLIMIT_DATA), "`ulimit -d` allows");
 }
 
-/* The second number there. */
+/* The second number there, less the third: the pages of files, which Linux can take back. */
 static uint64_t resident_bytes(void)
 {
-    char text[64];
+    char text[96];
+    char *rest = NULL;
 
     read_start("/proc/self/statm", text, sizeof text);
-    return strtoull(text + strcspn(text, " "), NULL, 10) * page_bytes();
+    const uint64_t resident = strtoull(text + strcspn(text, " "), &rest, 10);
+
+    return (resident - min64(resident, strtoull(rest, NULL, 10))) * page_bytes();
 }
 
 /* The limits of `ulimit` do not count here, since past them an allocation simply fails. */
 bool machine_has_room(uint64_t bytes)
 {
-    struct sysinfo system;
-    const uint64_t swap = sysinfo(&system) == 0 ? (uint64_t)system.freeswap * system.mem_unit : 0;
-    const uint64_t most = resident_bound().bytes + swap;
+    const uint64_t most = min64(machine_installed_memory().bytes + free_swap(), cgroup_limit());
 
     /* The kernel's page tables count against a cgroup too. */
     return bytes <= most && resident_bytes() + bytes <= most - most / 64;

@@ -9,6 +9,8 @@ struct memory_bound {
     const char *says; /* what sets it, to stand before the amount: "this machine has" */
 };
 
+struct memory_bound machine_installed_memory(void);
+
 /* The least of the machine's memory, its cgroups' limits, `ulimit -v` and `ulimit -d`. */
 struct memory_bound machine_memory(void);
 
@@ -26,9 +28,10 @@ size_t machine_thread_bytes(void);
 
 /*
  * The least limit on the cgroups that a file like /proc/self/cgroup lists and on those above them,
- * of either version, or UINT64_MAX. `mount` is the likes of /sys/fs/cgroup.
+ * of either version, with the swap that they may use, or UINT64_MAX. `mount` is the likes of
+ * /sys/fs/cgroup.
  */
-uint64_t machine_cgroup_limit(const char *list, const char *mount);
+uint64_t machine_cgroup_limit(const char *list, const char *mount, uint64_t free_swap);
 
 /* For the few callers whose status depends on it. It goes by the words, ours or the C library's. */
 bool error_is_lack_of_memory(const struct error *error);

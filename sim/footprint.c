@@ -15,14 +15,21 @@ bool footprint_check_cards(const struct cluster_config *config, struct error *er
                                         bound.says, grouped(bound.bytes / MIB).text);
 }
 
-bool footprint_check_buffers(const struct cluster_config *config, uint64_t bytes, const char *what,
-                             struct error *error)
+static bool check_fit(uint64_t bytes, const char *kind, struct memory_bound bound, const char *what,
+                      struct error *error)
 {
-    const struct memory_bound bound = machine_memory();
+    return bytes <= bound.bytes ||
+           FAIL(error, "%s needs %s MiB of %s, and %s %s; --no-payload needs none", what,
+                grouped(bytes / MIB).text, kind, bound.says, grouped(bound.bytes / MIB).text);
+}
 
-    return config->card.no_payload || bytes <= bound.bytes ||
-           FAIL(error, "%s needs %s MiB of buffers, and %s %s; --no-payload needs none", what,
-                grouped(bytes / MIB).text, bound.says, grouped(bound.bytes / MIB).text);
+/* Results may share their pages or never be written, so only inputs are sure to pass a cap. */
+bool footprint_check_buffers(const struct cluster_config *config, struct buffer_bytes bytes,
+                             const char *what, struct error *error)
+{
+    return config->card.no_payload ||
+           (check_fit(bytes.all, "buffers", machine_installed_memory(), what, error) &&
+            check_fit(bytes.inputs, "input buffers", machine_memory(), what, error));
 }
 
 bool footprint_outgrows_real_cards(const struct cluster_config *config, uint32_t rx_buffers,

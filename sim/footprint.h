@@ -3,15 +3,16 @@
 #define SIM_FOOTPRINT_H
 
 #include "sim/cluster.h"
+#include "sim/run/job.h"
 
 /*
  * Linux would rather kill a process than refuse it memory, so what is hopeless is refused before it
- * starts. Both count only what is sure to be needed. The second is for the buffers of calls, and
+ * starts. The second is for the buffers of calls, and
  * its error begins with `what`.
  */
 bool footprint_check_cards(const struct cluster_config *config, struct error *error);
-bool footprint_check_buffers(const struct cluster_config *config, uint64_t bytes, const char *what,
-                             struct error *error);
+bool footprint_check_buffers(const struct cluster_config *config, struct buffer_bytes bytes,
+                             const char *what, struct error *error);
 
 /* If exchange memory has been extended, it gives the words for the user. 0 buffers are the usual
  * number. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/machine.h"
 #include "sim/perf/measure.h"
 
 #define FASTER 1.5
@@ -54,8 +55,9 @@ static bool simulate(const struct problem *problem, const struct trial *trial,
         unknown_apply(&problem->unknowns[index], values->of[index], config);
     }
     measurement->status = RUN_ERROR;
-    return !trial_configure(trial, config, &measurement->cause) ||
-           measure_job(config, &job, measurement, cycles);
+    return trial_configure(trial, config, &measurement->cause)
+               ? measure_job(config, &job, measurement, cycles)
+               : !error_is_lack_of_memory(&measurement->cause);
 }
 
 static double host_overhead(const struct problem *problem, const struct values *values)

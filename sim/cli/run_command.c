@@ -123,7 +123,11 @@ static enum exit_status run_and_report(struct session *session)
             cli_say("out of memory; fewer --ranks, a smaller --count or --no-payload need less");
             watching_abandon(&session->watching);
             engines_give_up_wave(plan->engines);
-            return EXIT_NO_ROOM;
+            report.run_count = run;
+            if (run == 0 || report_is_ok(&report)) {
+                return EXIT_NO_ROOM;
+            }
+            break;
         }
         apply_strictness(&plan->strictness, &runs[run]);
         judge_holds(&plan->strictness, report.cluster, &runs[run]);

@@ -92,12 +92,12 @@ static bool plan_errata(const struct run_values *values, struct run_plan *plan, 
 
 static bool check_memory(const struct run_plan *plan, struct error *error)
 {
-    uint64_t bytes = 0;
+    struct buffer_bytes bytes = {0};
     struct error what = {"the scenario"};
     struct error notice;
 
     for (uint32_t run = 0; run < plan->scenario.run_count; run++) {
-        bytes = max64(bytes, job_buffer_bytes(&plan_run(plan, run)->job, plan->cluster.ranks));
+        job_count_buffers(&plan_run(plan, run)->job, plan->cluster.ranks, &bytes);
     }
     if (!plan->scenario_path) {
         error_set(&what, "--count %s on --ranks %u", grouped(plan_call(plan)->count).text,

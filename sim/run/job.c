@@ -64,33 +64,33 @@ struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks
     }
 }
 
-static uint64_t step_buffer_bytes(const struct step *step, uint32_t ranks)
+static void add_buffers(struct buffer_bytes *held, const struct step *step, uint32_t ranks)
 {
     const uint32_t size = step->comm.count > 0 ? step->comm.count : ranks;
     const uint32_t callers = step->ranks.count > 0 ? step->ranks.count : size;
-    uint64_t bytes = 0;
 
     for (uint32_t rank = 0; step->kind == STEP_CALL && rank < callers; rank++) {
         const struct shape shape = shape_of(&step->call, rank, size);
+        const uint64_t each = cclo_type_bytes(step->call.type);
 
-        bytes += (shape.source + shape.second + shape.result) * cclo_type_bytes(step->call.type);
+        held->inputs += (shape.source + shape.second) * each;
+        held->all += (shape.source + shape.second + shape.result) * each;
     }
-    return bytes;
 }
 
 /* A reset frees the buffers of the calls before it. */
-uint64_t job_buffer_bytes(const struct job *job, uint32_t ranks)
+void job_count_buffers(const struct job *job, uint32_t ranks, struct buffer_bytes *most)
 {
-    uint64_t held = 0;
-    uint64_t most = 0;
+    struct buffer_bytes held = {0};
 
     for (const struct step *step = job->steps; step < job->steps + job->step_count; step++) {
-        const bool frees = step->kind == STEP_RESET || step->kind == STEP_REPROGRAM;
-
-        held = frees ? 0 : held + step_buffer_bytes(step, ranks);
-        most = max64(most, held);
+        if (step->kind == STEP_RESET || step->kind == STEP_REPROGRAM) {
+            held = (struct buffer_bytes){0};
+        }
+        add_buffers(&held, step, ranks);
+        most->inputs = max64(most->inputs, held.inputs);
+        most->all = max64(most->all, held.all);
     }
-    return most;
 }
 
 bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type)

@@ -134,8 +134,13 @@ struct shape {
 
 struct shape shape_of(const struct job_call *call, uint32_t rank, uint32_t ranks);
 
-/* The most that the buffers of its calls hold at one time, on all ranks together. */
-uint64_t job_buffer_bytes(const struct job *job, uint32_t ranks);
+struct buffer_bytes {
+    uint64_t inputs;
+    uint64_t all;
+};
+
+/* Raises `most` to what the buffers of its calls hold at one time, on all ranks together. */
+void job_count_buffers(const struct job *job, uint32_t ranks, struct buffer_bytes *most);
 
 /* Sets `compress`. Returns false if the call's type cannot travel as that one. */
 bool job_call_use_wire_type(struct job_call *call, enum cclo_type wire_type);

@@ -23,7 +23,7 @@ SAMPLE = int(8 * SCALE)  # for each command
 MIB = 1024  # as ulimit counts
 
 # The loader and gnuplot have words of their own.
-SAYS_SO = re.compile(r"memory|of buffers|cannot load|shared libraries|gnuplot", re.IGNORECASE)
+SAYS_SO = re.compile(r"memory|input buffers|cannot load|shared libraries|gnuplot", re.IGNORECASE)
 
 LARGE = ["run allreduce --ranks 8 --count 512K", "run barrier --ranks 320 --topology fat-tree",
          "explore barrier --seeds 4 --jobs 4 --output .", "sweep nop --ranks 2,3 --jobs 2"]
@@ -116,24 +116,36 @@ class Refusals(InScratchFolder):
         return Path("limit").resolve()
 
     def test_what_is_hopeless_is_refused_with_the_cap_named(self):
-        for command, need in (("run allreduce --ranks 64 --count 1M", "512 MiB of buffers"),
-                              ("explore allreduce --ranks 64 --count 1M", "512 MiB of buffers"),
-                              ("sweep allreduce --ranks 64 --count 1M", "512 MiB of buffers"),
+        for command, need in (("run allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
+                              ("explore allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
+                              ("sweep allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
                               ("run nop --ranks 8192", "over 1,536 MiB of memory"),
                               ("advise --ranks 8192 barrier", "over 1,536 MiB of memory")):
             for option in "-v", "-d":
                 self.assert_refused(attempt(command, f"ulimit {option} {200 * MIB}"),
                                     f"{need}, and `ulimit {option}` allows 200")
-            self.assert_refused(attempt(command, cgroup=self.cgroup(300)),
-                                f"{need}, and this process's cgroup allows 300")
+            self.assert_refused(attempt(command, cgroup=self.cgroup(250)),
+                                f"{need}, and this process's cgroup allows 250")
 
     def test_a_run_stops_before_a_cgroup_would_kill_it(self):
         """Its 64 MiB of buffers would fit, but not with all else."""
-        if Path("/proc/swaps").exists() and len(Path("/proc/swaps").read_text().splitlines()) > 1:
-            self.skipTest("with swap, a cgroup's limit is not the end")
         command = "run allreduce --ranks 32 --count 256K"
         self.assert_refused(attempt(command, cgroup=self.cgroup(65)), "out of memory")
         self.assertEqual(attempt(command, cgroup=self.cgroup(200)).status, 0)
+
+    def test_a_result_that_is_never_written_needs_no_room(self):
+        Path("waits.yaml").write_text("runs: [{calls: [{op: recv, ranks: 1, from: 0, count: 64M}],"
+                                      " expect: {status: hang}}]\n")
+        ending = attempt(f"run {Path('waits.yaml').resolve()}", f"ulimit -v {200 * MIB}")
+        self.assertEqual(ending.status, 0, ending.stderr)
+
+    def test_a_failure_stands_when_a_later_run_finds_no_room(self):
+        Path("two.yaml").write_text("runs: [{calls: [{op: recv, ranks: 1, from: 0}]},"
+                                    " {calls: [{op: copy, count: 8M}]}]\n")
+        ending = attempt(f"run {Path('two.yaml').resolve()}", cgroup=self.cgroup(65))
+        self.assertEqual(ending.status, 1, ending.stderr)
+        self.assertIn("out of memory", ending.stderr)
+        self.assertIn(b"hang", ending.stdout)
 
     def test_a_reset_frees_the_buffers_before_it(self):
         calls = ", ".join(["{op: copy, count: 1M}, reset"] * 8)

@@ -4,7 +4,7 @@
  *   SHORTAGE_AT=N        the Nth allocation fails, by malloc and its kin or by mmap
  *   SHORTAGE_FROM=N      so do all after it
  *   SHORTAGE_LIST=FILE   gets a line for each allocation: its number, and a hash of its callers
- *   SHORTAGE_CGROUP=FILE stands for every cgroup's limit on memory
+ *   SHORTAGE_CGROUP=FILE stands for every cgroup's limit on memory, with no swap
  *   SHORTAGE_NO_TMPFILE  no file system has O_TMPFILE
  *   SHORTAGE_SIGNAL=S,N  raises signal S in place of the Nth fflush
  */
@@ -159,6 +159,13 @@ void *mmap(void *address, size_t bytes, int protection, int flags, int descripto
     return (void *)syscall(SYS_mmap, address, bytes, protection, flags, descriptor, offset);
 }
 
+static int file_of_zero(void)
+{
+    const int descriptor = memfd_create("zero", MFD_CLOEXEC);
+
+    return pwrite(descriptor, "0", 1, 0) == 1 ? descriptor : -1;
+}
+
 int open(const char *path, int flags, ...)
 {
     const bool is_nameless = (flags & O_TMPFILE) == O_TMPFILE;
@@ -173,8 +180,10 @@ int open(const char *path, int flags, ...)
         errno = EOPNOTSUPP;
         return -1;
     }
-    return openat(AT_FDCWD, limit && strstr(path, "/sys/fs/cgroup/") == path ? limit : path, flags,
-                  mode);
+    if (limit && strstr(path, "/sys/fs/cgroup/") == path) {
+        return strstr(path, "swap.max") ? file_of_zero() : openat(AT_FDCWD, limit, flags);
+    }
+    return openat(AT_FDCWD, path, flags, mode);
 }
 
 /* Every output is flushed just before it gets its name, when all of it is on the disk. */
