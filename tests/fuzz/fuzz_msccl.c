@@ -52,7 +52,8 @@ static void write_back(struct algorithm *algorithm)
     tidy_for_runtimes(algorithm);
     algorithm_write_xml(algorithm, out);
     fclose(out);
-    struct algorithm *const again = algorithm_parse("written", text.bytes, text.length, &hints, &error);
+    struct algorithm *const again =
+        algorithm_parse("written", text.bytes, text.length, &hints, &error);
 
     assert_read(again != NULL, &error);
     const enum algorithm_verdict verdict = examine(again);
