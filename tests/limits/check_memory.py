@@ -117,7 +117,8 @@ class Refusals(InScratchFolder):
 
     def test_what_is_hopeless_is_refused_with_the_cap_named(self):
         for command, need in (("run allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
-                              ("explore allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
+                              ("explore allreduce --ranks 64 --count 1M",
+                               "256 MiB of input buffers"),
                               ("sweep allreduce --ranks 64 --count 1M", "256 MiB of input buffers"),
                               ("run nop --ranks 8192", "over 1,536 MiB of memory"),
                               ("advise --ranks 8192 barrier", "over 1,536 MiB of memory")):
