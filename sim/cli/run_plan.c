@@ -1,5 +1,6 @@
 #include "sim/cli/run_plan.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,6 +97,7 @@ static bool check_memory(const struct run_plan *plan, struct error *error)
     struct error what = {"the scenario"};
     struct error notice;
 
+    assert(plan->scenario.run_count > 0);
     for (uint32_t run = 0; run < plan->scenario.run_count; run++) {
         job_count_buffers(&plan_run(plan, run)->job, plan->cluster.ranks, &bytes);
     }

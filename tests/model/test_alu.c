@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -180,18 +181,20 @@ static void every_finite_half_converts_and_rounds_to_nearest_even(void **state)
 
 static void a_variable_chooses_what_cards_use(void **state)
 {
-    const struct alu *versions[3];
+    const struct alu *versions[3] = {0};
+    const size_t count = list_versions(versions);
     struct error error;
 
     (void)state;
-    for (size_t version = list_versions(versions); version-- > 0;) {
+    assert(count > 0);
+    for (size_t version = 0; version < count; version++) {
         setenv("CCLOSIM_VECTORS", versions[version]->name, 1);
         assert_true(vectors_check_choice(&error));
         assert_ptr_equal(card_default_config().alu, versions[version]);
     }
     unsetenv("CCLOSIM_VECTORS");
     assert_true(vectors_check_choice(&error));
-    assert_ptr_equal(card_default_config().alu, versions[list_versions(versions) - 1]);
+    assert_ptr_equal(card_default_config().alu, versions[count - 1]);
 }
 
 int main(void)
