@@ -46,7 +46,8 @@ static struct {
     atomic_bool is_lent;
     bool has_watcher;
     pthread_t watcher;
-    sem_t dismissal; /* of the watcher */
+    sem_t arrival; /* of the watcher */
+    sem_t dismissal;
 
     atomic_ulong crossings; /* into a design and out of it, so it is odd inside */
     atomic_ulong stuck_at;
@@ -152,6 +153,7 @@ static void *watch(void *unused)
     unsigned long seen = 0;
     double seen_since = 0;
 
+    sem_post(&guard.arrival);
     while (nap()) {
         const unsigned long crossings = guard.crossings;
 
@@ -172,10 +174,15 @@ static void start_watching(void)
     sigset_t all;
     sigset_t former;
 
+    sem_init(&guard.arrival, 0, 0);
     sem_init(&guard.dismissal, 0, 0);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     guard.has_watcher = pthread_create(&guard.watcher, NULL, watch, NULL) == 0;
+
+    /* A thread that is starting may hold a lock of the allocator, which a fork would leave held. */
+    while (guard.has_watcher && sem_wait(&guard.arrival) != 0) {
+    }
     pthread_sigmask(SIG_SETMASK, &former, NULL);
 }
 
@@ -216,6 +223,7 @@ static void take_down(void)
     if (guard.has_watcher) {
         sem_post(&guard.dismissal);
         pthread_join(guard.watcher, NULL);
+        sem_destroy(&guard.arrival);
         sem_destroy(&guard.dismissal);
         guard.has_watcher = false;
     }
