@@ -32,7 +32,7 @@ bool line_parse(struct record_line *line, const char *text)
     if (strlen(text) > MOST_LINE_MIB * MIB) {
         return FAIL_LINE(line, "the line is longer than %d MiB", MOST_LINE_MIB);
     }
-    if (!tree_parse(text, &line->object, &cause)) {
+    if (!record_tree_parse(text, &line->object, &cause)) {
         return FAIL_LINE(line, "%s", cause.text);
     }
     return YAJL_IS_OBJECT(line->object) ||

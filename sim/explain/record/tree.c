@@ -141,7 +141,7 @@ static int on_close(void *builder)
     return true;
 }
 
-bool tree_parse(const char *text, yajl_val *root, struct error *error)
+bool record_tree_parse(const char *text, yajl_val *root, struct error *error)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,

@@ -7,6 +7,6 @@
 #include "core/error.h"
 
 /* Of a number it keeps the text and the integer. The root is for yajl_tree_free, or NULL. */
-bool tree_parse(const char *text, yajl_val *root, struct error *error);
+bool record_tree_parse(const char *text, yajl_val *root, struct error *error);
 
 #endif
