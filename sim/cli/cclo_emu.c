@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "sim/cli/emu.h"
+#include "sim/cli/serve/emu.h"
 #include "sim/settings.h"
 
 static const char USAGE[] =

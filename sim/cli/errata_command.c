@@ -4,7 +4,7 @@
 #include "model/errata/errata.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/json.h"
-#include "sim/cli/options.h"
+#include "sim/cli/options/options.h"
 
 enum {
     LINE_COLUMNS = 100,

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "sim/cli/borrowed_options.h"
+#include "sim/cli/options/borrowed.h"
 
 /* The notes hold the linker's hash of the whole program, which is listed first. */
 static int hash_notes(struct dl_phdr_info *program, size_t size, void *context)

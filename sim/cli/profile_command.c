@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/json.h"
-#include "sim/cli/options.h"
+#include "sim/cli/options/options.h"
 #include "sim/profile/profile.h"
 
 static const char usage[] =

@@ -1,9 +1,9 @@
-/* Carries out the options of sim/cli/watch_options.h on a cluster. */
+/* Carries out the options of sim/cli/options/watch.h on a cluster. */
 #ifndef SIM_CLI_WATCHING_H
 #define SIM_CLI_WATCHING_H
 
 #include "net/capture/writer.h"
-#include "sim/cli/watch_options.h"
+#include "sim/cli/options/watch.h"
 #include "sim/cluster.h"
 #include "sim/counters/sampler.h"
 #include "sim/counters/tally.h"

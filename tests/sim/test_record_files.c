@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/cli/explain_inputs.h"
+#include "sim/cli/explain/inputs.h"
 #include "tests/support/accl_log.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/random.h"
-#include "sim/cli/explain_inputs.h"
+#include "sim/cli/explain/inputs.h"
 #include "sim/explain/record/inquest.h"
 #include "tests/support/accl_log.h"
 #include "tests/support/jobs.h"

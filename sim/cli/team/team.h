@@ -6,7 +6,7 @@
 #ifndef SIM_CLI_TEAM_TEAM_H
 #define SIM_CLI_TEAM_TEAM_H
 
-#include "sim/cli/options.h"
+#include "sim/cli/options/options.h"
 #include "sim/cli/team/mpi_module.h"
 #include "sim/cli/team/tasks.h"
 
