@@ -155,7 +155,7 @@ static void mistakes_are_named_with_their_lines(void **state)
         {"[1,0,0,0,0]", "[1,0,0,0]", "a:30: each entry of \"rx\" must be"},
         {"]]}\n{", "]]}{", "a:29: each line of a record is one JSON object"},
         {"]]}\n", "]]}\nSegmentation fault\n", "a:31: each line of a record is one JSON object"},
-        {"false", "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "a:28: the line is nested"},
+        {"false", "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "a:28: values are nested more than 32 deep"},
     };
 
     (void)state;

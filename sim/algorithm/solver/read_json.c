@@ -62,24 +62,24 @@ static bool read_send(const struct algorithm_source *source, const struct json_v
     return ARRAY_ADD(&solution->sends, send) || REFUSE(source, list->line, "out of memory");
 }
 
-static bool read_steps(const struct json_tree *tree, struct solution *solution)
+static bool read_steps(const struct json_file *file, struct solution *solution)
 {
     const struct json_value *const steps =
-        json_require(tree, tree->values.items, "steps", JSON_ARRAY);
+        json_require(file, json_root(&file->tree), "steps", JSON_ARRAY);
     uint32_t number = 0;
 
     if (!steps) {
         return false;
     }
     FOR_EACH_ELEMENT (step, steps) {
-        const struct json_value *const sends = json_require(tree, step, "sends", JSON_ARRAY);
+        const struct json_value *const sends = json_require(file, step, "sends", JSON_ARRAY);
 
         if (!sends) {
             return false;
         }
         number++;
         FOR_EACH_ELEMENT (send, sends) {
-            if (!read_send(tree->source, send, number, solution)) {
+            if (!read_send(file->source, send, number, solution)) {
                 return false;
             }
         }
@@ -91,21 +91,22 @@ static bool read_steps(const struct json_tree *tree, struct solution *solution)
     return true;
 }
 
-static bool read_heading(const struct json_tree *tree, struct algorithm *algorithm)
+static bool read_heading(const struct json_file *file, struct algorithm *algorithm)
 {
-    const struct json_value *const root = tree->values.items;
-    const struct json_value *const name = json_find(tree, root, "name");
-    const struct json_value *const type = json_find(tree, root, "msccl_type");
+    const struct json_value *const root = json_root(&file->tree);
+    const struct json_value *const name = json_find(file, root, "name");
+    const struct json_value *const type = json_find(file, root, "msccl_type");
 
-    if (type && type->type == JSON_STRING && strcmp(json_text(tree, type), "algorithm") != 0) {
-        return REFUSE(tree->source, type->line, "this is the solver's \"%.40s\", not an algorithm",
-                      json_text(tree, type));
+    if (type && type->type == JSON_STRING &&
+        strcmp(json_text(&file->tree, type), "algorithm") != 0) {
+        return REFUSE(file->source, type->line, "this is the solver's \"%.40s\", not an algorithm",
+                      json_text(&file->tree, type));
     }
     algorithm->is_lowered = true;
     algorithm->line = root->line;
     algorithm->settings.most_bytes = USUAL_MOST_BYTES;
-    algorithm->name = strdup(name && name->type == JSON_STRING ? json_text(tree, name) : "");
-    return algorithm->name || REFUSE(tree->source, root->line, "out of memory");
+    algorithm->name = strdup(name && name->type == JSON_STRING ? json_text(&file->tree, name) : "");
+    return algorithm->name || REFUSE(file->source, root->line, "out of memory");
 }
 
 static bool is_found_wrong(const struct algorithm *algorithm, struct proof *right_proof)
@@ -135,11 +136,11 @@ static bool lower(const struct algorithm_source *source, const struct solution *
 bool source_read_json(const struct algorithm_source *source, struct algorithm *algorithm)
 {
     struct solution solution = {.algorithm = algorithm};
-    struct json_tree tree;
-    bool ok = json_tree_parse(&tree, source) && read_heading(&tree, algorithm) &&
-              read_solver_collective(&tree, algorithm) && read_steps(&tree, &solution);
+    struct json_file file;
+    bool ok = json_file_parse(&file, source) && read_heading(&file, algorithm) &&
+              read_solver_collective(&file, algorithm) && read_steps(&file, &solution);
 
-    json_tree_destroy(&tree);
+    json_tree_destroy(&file.tree);
     ok = ok && note_exchanges(source, &solution) && lower(source, &solution);
     free(solution.sends.items);
     return ok;

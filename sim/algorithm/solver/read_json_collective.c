@@ -7,7 +7,7 @@
 #include "sim/algorithm/solver/solver_collective.h"
 
 struct reader {
-    const struct json_tree *tree;
+    const struct json_file *file;
     const struct json_value *object;
     uint32_t division; /* instance.chunks: how many addresses each of the collective's stands for */
     struct solver_collective collective;
@@ -15,21 +15,21 @@ struct reader {
 
 static bool refuse_collective(const struct reader *reader)
 {
-    const struct json_value *const name = json_find(reader->tree, reader->object, "name");
+    const struct json_value *const name = json_find(reader->file, reader->object, "name");
 
-    return REFUSE(reader->tree->source, reader->object->line,
+    return REFUSE(reader->file->source, reader->object->line,
                   "the chunks of the collective \"%.60s\" make none of " COLL_NAMES,
-                  name && name->type == JSON_STRING ? json_text(reader->tree, name) : "");
+                  name && name->type == JSON_STRING ? json_text(&reader->file->tree, name) : "");
 }
 
-static const struct json_value *require_count(const struct json_tree *tree,
+static const struct json_value *require_count(const struct json_file *file,
                                               const struct json_value *object, const char *key,
                                               uint32_t most)
 {
-    const struct json_value *const count = json_require(tree, object, key, JSON_WHOLE);
+    const struct json_value *const count = json_require(file, object, key, JSON_WHOLE);
 
     if (count && (count->number == 0 || count->number > most)) {
-        source_complain(tree->source, count->line, "\"%s\" is %u, but must be from 1 to %u", key,
+        source_complain(file->source, count->line, "\"%s\" is %u, but must be from 1 to %u", key,
                         count->number, most);
         return NULL;
     }
@@ -38,15 +38,15 @@ static const struct json_value *require_count(const struct json_tree *tree,
 
 static bool read_sizes(struct reader *reader)
 {
-    const struct json_tree *const tree = reader->tree;
-    const struct json_value *const root = tree->values.items;
+    const struct json_file *const file = reader->file;
+    const struct json_value *const root = json_root(&file->tree);
 
-    reader->object = json_require(tree, root, "collective", JSON_OBJECT);
-    const struct json_value *const nodes = require_count(tree, reader->object, "nodes", MOST_GPUS);
+    reader->object = json_require(file, root, "collective", JSON_OBJECT);
+    const struct json_value *const nodes = require_count(file, reader->object, "nodes", MOST_GPUS);
     const struct json_value *const instance =
-        nodes ? json_require(tree, root, "instance", JSON_OBJECT) : NULL;
+        nodes ? json_require(file, root, "instance", JSON_OBJECT) : NULL;
     const struct json_value *const division =
-        require_count(tree, instance, "chunks", MOST_BUFFER_CHUNKS);
+        require_count(file, instance, "chunks", MOST_BUFFER_CHUNKS);
 
     if (!nodes || !division) {
         return false;
@@ -54,13 +54,13 @@ static bool read_sizes(struct reader *reader)
     reader->division = division->number;
     reader->collective.rank_count = nodes->number;
     reader->collective.ranks = calloc(nodes->number, sizeof *reader->collective.ranks);
-    return reader->collective.ranks || REFUSE(tree->source, nodes->line, "out of memory");
+    return reader->collective.ranks || REFUSE(file->source, nodes->line, "out of memory");
 }
 
 static bool add_holders(struct reader *reader, const struct json_value *ranks,
                         enum chunk_buffer buffer, uint32_t address)
 {
-    const struct algorithm_source *const source = reader->tree->source;
+    const struct algorithm_source *const source = reader->file->source;
     const struct solver_collective *const collective = &reader->collective;
 
     FOR_EACH_ELEMENT (rank, ranks) {
@@ -77,16 +77,16 @@ static bool add_holders(struct reader *reader, const struct json_value *ranks,
 
 static bool read_chunk(struct reader *reader, const struct json_value *chunk)
 {
-    const struct json_tree *const tree = reader->tree;
-    const struct json_value *const pre = json_require(tree, chunk, "pre", JSON_ARRAY);
-    const struct json_value *const post = json_require(tree, chunk, "post", JSON_ARRAY);
-    const struct json_value *const address = json_require(tree, chunk, "addr", JSON_WHOLE);
+    const struct json_file *const file = reader->file;
+    const struct json_value *const pre = json_require(file, chunk, "pre", JSON_ARRAY);
+    const struct json_value *const post = json_require(file, chunk, "post", JSON_ARRAY);
+    const struct json_value *const address = json_require(file, chunk, "addr", JSON_WHOLE);
 
     if (!pre || !post || !address) {
         return false;
     }
     if (((uint64_t)address->number + 1) * reader->division > MOST_HELD_CHUNKS) {
-        return REFUSE(tree->source, address->line,
+        return REFUSE(file->source, address->line,
                       "address %u, with instance.chunks %u, passes the limit of %s addresses",
                       address->number, reader->division, grouped(MOST_HELD_CHUNKS).text);
     }
@@ -100,7 +100,7 @@ static bool read_chunk(struct reader *reader, const struct json_value *chunk)
 static bool read_chunks(struct reader *reader)
 {
     const struct json_value *const chunks =
-        json_require(reader->tree, reader->object, "chunks", JSON_ARRAY);
+        json_require(reader->file, reader->object, "chunks", JSON_ARRAY);
 
     if (!chunks) {
         return false;
@@ -115,12 +115,12 @@ static bool read_chunks(struct reader *reader)
 
 static bool identify(struct reader *reader, struct algorithm *algorithm)
 {
-    const struct algorithm_source *const source = reader->tree->source;
-    const struct json_value *const name = json_find(reader->tree, reader->object, "runtime_name");
+    const struct algorithm_source *const source = reader->file->source;
+    const struct json_value *const name = json_find(reader->file, reader->object, "runtime_name");
     enum operation likeliest = source->hints.operation;
 
     if (name && name->type == JSON_STRING && !is_collective(likeliest)) {
-        likeliest = coll_operation(json_text(reader->tree, name));
+        likeliest = coll_operation(json_text(&reader->file->tree, name));
     }
     algorithm->gpus = calloc(reader->collective.rank_count, sizeof *algorithm->gpus);
     if (!algorithm->gpus) {
@@ -149,11 +149,11 @@ static bool read_addresses(const struct reader *reader, const struct json_value 
 
     gpu->addresses[buffer] = calloc(list->number + 1, sizeof(uint32_t));
     if (!gpu->addresses[buffer]) {
-        return REFUSE(reader->tree->source, list->line, "out of memory");
+        return REFUSE(reader->file->source, list->line, "out of memory");
     }
     FOR_EACH_ELEMENT (address, list) {
         if (address->type != JSON_WHOLE) {
-            return REFUSE(reader->tree->source, address->line, "an address must be a whole number");
+            return REFUSE(reader->file->source, address->line, "an address must be a whole number");
         }
         gpu->addresses[buffer][count++] = address->number;
     }
@@ -180,8 +180,9 @@ static bool agrees_with_chunks(const struct reader *reader, uint32_t rank, enum 
 static bool read_map(const struct reader *reader, const char *key, enum chunk_buffer buffer,
                      struct algorithm *algorithm)
 {
-    const struct json_tree *const tree = reader->tree;
-    const struct json_value *const map = json_require(tree, tree->values.items, key, JSON_OBJECT);
+    const struct json_file *const file = reader->file;
+    const struct json_value *const map =
+        json_require(file, json_root(&file->tree), key, JSON_OBJECT);
 
     if (!map) {
         return false;
@@ -190,9 +191,9 @@ static bool read_map(const struct reader *reader, const char *key, enum chunk_bu
          name = json_next(name + 1)) {
         uint64_t rank = 0;
 
-        if (!parse_whole(json_text(tree, name), &rank) || rank >= algorithm->gpu_count ||
+        if (!parse_whole(json_text(&file->tree, name), &rank) || rank >= algorithm->gpu_count ||
             name[1].type != JSON_ARRAY || algorithm->gpus[rank].addresses[buffer]) {
-            return REFUSE(tree->source, name->line,
+            return REFUSE(file->source, name->line,
                           "\"%s\" must give each of its ranks, 0 to %u, one list of addresses", key,
                           algorithm->gpu_count - 1);
         }
@@ -202,7 +203,7 @@ static bool read_map(const struct reader *reader, const char *key, enum chunk_bu
     }
     for (uint32_t rank = 0; rank < algorithm->gpu_count; rank++) {
         if (!agrees_with_chunks(reader, rank, buffer, &algorithm->gpus[rank])) {
-            return REFUSE(tree->source, map->line,
+            return REFUSE(file->source, map->line,
                           "\"%s\" does not give rank %u the addresses that follow from the "
                           "collective's chunks, with instance.chunks %u",
                           key, rank, reader->division);
@@ -211,9 +212,9 @@ static bool read_map(const struct reader *reader, const char *key, enum chunk_bu
     return true;
 }
 
-bool read_solver_collective(const struct json_tree *tree, struct algorithm *algorithm)
+bool read_solver_collective(const struct json_file *file, struct algorithm *algorithm)
 {
-    struct reader reader = {.tree = tree};
+    struct reader reader = {.file = file};
     const bool ok = read_sizes(&reader) && read_chunks(&reader) && identify(&reader, algorithm) &&
                     read_map(&reader, "input_map", BUFFER_INPUT, algorithm) &&
                     read_map(&reader, "output_map", BUFFER_OUTPUT, algorithm);

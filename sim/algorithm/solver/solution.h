@@ -5,7 +5,7 @@
 #ifndef SIM_ALGORITHM_SOLVER_SOLUTION_H
 #define SIM_ALGORITHM_SOLVER_SOLUTION_H
 
-#include "sim/algorithm/solver/json_tree.h"
+#include "sim/algorithm/solver/json_file.h"
 
 struct solver_send {
     uint32_t step; /* from 1 */
@@ -27,7 +27,7 @@ int compare_solver_sends(const void *first, const void *second);
 int compare_addresses(const void *first, const void *second);
 
 /* Gives the algorithm its GPUs, with inputs and outputs, and says which collective they make. */
-bool read_solver_collective(const struct json_tree *tree, struct algorithm *algorithm);
+bool read_solver_collective(const struct json_file *file, struct algorithm *algorithm);
 
 /* Tells the user of the steps in which a rank sends and receives one address. */
 bool note_exchanges(const struct algorithm_source *source, const struct solution *solution);

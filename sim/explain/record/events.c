@@ -107,12 +107,12 @@ static bool read_members(const struct records *records, const struct record_line
                          uint32_t caller, uint32_t *members, uint32_t *count)
 {
     bool is_member[MAX_RANKS] = {false};
-    yajl_val list = NULL;
+    const struct json_value *list = NULL;
 
     if (!line_list(line, "comm", 1, records->ranks, &list)) {
         return false;
     }
-    for (*count = 0; *count < list->u.array.len; ++*count) {
+    for (*count = 0; *count < list->number; ++*count) {
         if (!line_item(line, "comm", list, *count, records->ranks - 1, &members[*count])) {
             return false;
         }
@@ -278,12 +278,13 @@ static bool read_call(struct records *records, struct session *session,
     return ARRAY_ADD(&session->calls, call) || FAIL_LINE(line, "out of memory");
 }
 
-static bool read_rx_buffer(const struct record_line *line, yajl_val entry, struct rx_state *rx)
+static bool read_rx_buffer(const struct record_line *line, const struct json_value *entry,
+                           struct rx_state *rx)
 {
     uint32_t *const fields[RX_FIELDS] = {&rx->status, &rx->tag, &rx->length, &rx->source,
                                          &rx->sequence};
     bool ok =
-        (YAJL_IS_ARRAY(entry) && entry->u.array.len == RX_FIELDS) ||
+        (entry->type == JSON_ARRAY && entry->number == RX_FIELDS) ||
         FAIL_LINE(line, "each entry of \"rx\" must be [status, tag, length, source, sequence]");
 
     for (size_t field = 0; ok && field < RX_FIELDS; field++) {
@@ -297,9 +298,9 @@ static bool read_state(uint32_t ranks, const struct session *session,
                        const struct record_line *line, struct card_state *state)
 {
     const uint32_t buffers = session->settings.rx_buffers;
-    yajl_val inbound = NULL;
-    yajl_val outbound = NULL;
-    yajl_val rx = NULL;
+    const struct json_value *inbound = NULL;
+    const struct json_value *outbound = NULL;
+    const struct json_value *rx = NULL;
 
     *state = (struct card_state){calloc(ranks, sizeof *state->peers),
                                  calloc(buffers, sizeof *state->rx), line->number};
@@ -312,8 +313,10 @@ static bool read_state(uint32_t ranks, const struct session *session,
         ok = line_item(line, "inbound", inbound, peer, UINT32_MAX, &state->peers[peer].inbound) &&
              line_item(line, "outbound", outbound, peer, UINT32_MAX, &state->peers[peer].outbound);
     }
-    for (uint32_t buffer = 0; ok && buffer < buffers; buffer++) {
-        ok = read_rx_buffer(line, rx->u.array.values[buffer], &state->rx[buffer]);
+    const struct json_value *entry = ok ? rx + 1 : NULL;
+
+    for (uint32_t buffer = 0; ok && buffer < buffers; buffer++, entry = json_next(entry)) {
+        ok = read_rx_buffer(line, entry, &state->rx[buffer]);
     }
     return ok;
 }

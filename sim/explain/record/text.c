@@ -52,7 +52,7 @@ static bool read_line(struct records *records, size_t *latest, struct record_lin
 {
     bool ok = line_parse(&line, text);
 
-    if (!ok && !line.object) {
+    if (!ok && !json_root(&line.tree)) {
         const bool is_cut = is_last && is_unfinished(text, strlen(text));
         const char *const rest = is_cut ? NULL : after_unfinished(text);
 
@@ -66,7 +66,7 @@ static bool read_line(struct records *records, size_t *latest, struct record_lin
         ok = rest && line_parse(&line, rest);
     }
     ok = ok && read_event(records, latest, &line);
-    yajl_tree_free(line.object);
+    json_tree_destroy(&line.tree);
     return ok;
 }
 
