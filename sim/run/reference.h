@@ -50,6 +50,8 @@ void reference_result(const struct reference *reference, uint32_t rank, uint64_t
 /* Whether every rank that has a result has the same. */
 bool reference_is_same_everywhere(const struct reference *reference);
 
+/* comparison.c */
+
 /* Of one element. A bcast's input is its root's result too, and so may have met the wire. */
 bool reference_is_input_kept(const struct job_call *call, const void *before, const void *after);
 
