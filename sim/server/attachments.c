@@ -28,10 +28,12 @@ bool server_listen(struct server *server, const char *name, struct error *error)
         return false;
     }
     server->local_events = epoll_create1(EPOLL_CLOEXEC);
-    server->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    return (server->local_events >= 0 && server->listener >= 0 &&
-            bind(server->listener, (const struct sockaddr *)&address.socket, address.length) == 0 &&
-            listen(server->listener, SOMAXCONN) == 0 && watch(server, server->listener, NULL)) ||
+    const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+    server->door = door_open(listener);
+    return (server->local_events >= 0 && listener >= 0 &&
+            bind(listener, (const struct sockaddr *)&address.socket, address.length) == 0 &&
+            listen(listener, SOMAXCONN) == 0 && watch(server, listener, NULL)) ||
            FAIL(error, "cannot listen for local programs as %s: %s", name, strerror(errno));
 }
 
@@ -44,6 +46,11 @@ void attachment_reply(struct attachment *attachment, const struct link_reply *re
     }
 }
 
+static void tell_of_refusal(const struct server *server)
+{
+    server_note(server, NOTE_WARNING, EVERY_RANK, "a program is turned away: %s", strerror(errno));
+}
+
 void attachments_admit(struct server *server, int connection)
 {
     if (!link_is_own_user(connection)) {
@@ -54,8 +61,7 @@ void attachments_admit(struct server *server, int connection)
     struct attachment *const attachment = calloc(1, sizeof *attachment);
 
     if (!attachment || !watch(server, connection, attachment)) {
-        server_note(server, NOTE_WARNING, EVERY_RANK, "a program is turned away: %s",
-                    strerror(errno));
+        tell_of_refusal(server);
         close(connection);
         free(attachment);
         return;
@@ -67,10 +73,12 @@ void attachments_admit(struct server *server, int connection)
 
 static void admit(struct server *server)
 {
-    const int connection = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+    const int connection = door_admit(&server->door);
 
     if (connection >= 0) {
         attachments_admit(server, connection);
+    } else if (errno != EAGAIN) {
+        tell_of_refusal(server);
     }
 }
 
@@ -229,8 +237,9 @@ void attachments_close(struct server *server)
         each->is_broken = true;
     }
     drop_broken(server);
-    if (server->listener >= 0) {
-        close(server->listener);
+    door_close(&server->door);
+    if (server->door.listener >= 0) {
+        close(server->door.listener);
     }
     if (server->local_events >= 0) {
         close(server->local_events);

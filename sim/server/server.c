@@ -40,7 +40,7 @@ struct server *server_create(const struct server_config *config, struct error *e
     cluster.engines = config->engines;
     server->config = *config;
     server->observer = log_observer();
-    server->listener = -1;
+    server->door = (struct door){.listener = -1, .spare = -1};
     server->local_events = -1;
     server->program = 1;
     server->next_watch = NEVER;

@@ -6,6 +6,7 @@
 #include "sim/kernel/kernels.h"
 #include "sim/server/byte_array.h"
 #include "sim/server/call_queue.h"
+#include "sim/server/door.h"
 #include "sim/server/server.h"
 #include "traces/writer.h"
 
@@ -101,7 +102,7 @@ struct server {
     struct cluster *cluster;
     void *zmq;
     zmq_pollitem_t *items;
-    int listener;     /* these two are for local programs, or -1 */
+    struct door door; /* these two are for local programs, or -1 */
     int local_events; /* an epoll of the listener and the attachments */
     struct attachment *attachments;
     wall_ns now;

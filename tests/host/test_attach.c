@@ -1,6 +1,7 @@
 /* Local programs that attach to `cclosim serve`, and what the server does with bad ones. */
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "host/link/client.h"
 #include "tests/support/host_programs.h"
 #include "tests/support/process_server.h"
+#include "tests/support/process_usage.h"
 #include "tests/support/traced.h"
 
 enum {
@@ -92,6 +94,44 @@ static void cards_keep_their_state_until_reprogrammed(void **state)
     cclosim_expecting(0, "CCLOSIM_SERVER=%u reprogram", served.port);
     assert_int_equal(read_word_at(served.port, REG_RX_BUFFER_BYTES), 0);
     cclosim_expecting(2, "reprogram --port %u --rank 2", served.port);
+    assert_allreduce_works(&served, 2);
+    served_stop(&served, 0);
+}
+
+static int connect_idly(const struct served *served)
+{
+    const int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    struct link_address address;
+    struct error error;
+
+    assert_true(link_address_of("cclosim", name_of(served).text, &address, &error));
+    assert_int_equal(connect(connection, (const struct sockaddr *)&address.socket, address.length),
+                     0);
+    return connection;
+}
+
+static void a_server_without_descriptors_turns_programs_away(void **state)
+{
+    struct served served = served_start(2, "");
+    const uint64_t in_use = usage_of(served.server).descriptors;
+    struct patience patience = {0};
+    int idlers[16];
+    const struct rlimit limit = {in_use + ARRAY_LENGTH(idlers) / 2,
+                                 in_use + ARRAY_LENGTH(idlers) / 2};
+
+    (void)state;
+    assert_int_equal(prlimit(process_id(served.server), RLIMIT_NOFILE, &limit, NULL), 0);
+    for (size_t index = 0; index < ARRAY_LENGTH(idlers); index++) {
+        idlers[index] = connect_idly(&served);
+    }
+    process_await_stderr(served.server, "a program is turned away: Too many open files");
+    process_expect_exit(start_rank(&served, ALLREDUCE, 0, 1, ""), 1);
+    for (size_t index = 0; index < ARRAY_LENGTH(idlers); index++) {
+        close(idlers[index]);
+    }
+    while (usage_of(served.server).descriptors > in_use) {
+        keep_waiting(&patience, "the server to close the idle connections");
+    }
     assert_allreduce_works(&served, 2);
     served_stop(&served, 0);
 }
@@ -190,6 +230,7 @@ int main(void)
         PROCESS_TEST(a_rank_that_dies_in_a_call_is_reported),
         PROCESS_TEST(cards_keep_their_state_until_reprogrammed),
         PROCESS_TEST(bad_requests_hurt_only_their_sender),
+        PROCESS_TEST(a_server_without_descriptors_turns_programs_away),
         PROCESS_TEST(another_user_is_turned_away),
     };
 

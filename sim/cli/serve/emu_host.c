@@ -1,4 +1,5 @@
 /* The `cclo_emu` process that hosts the cluster. */
+#include <errno.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -6,6 +7,7 @@
 
 #include "host/link/protocol.h"
 #include "sim/cli/serve/emu.h"
+#include "sim/server/door.h"
 
 /* The watched descriptors: these two, and then the guests'. */
 enum {
@@ -25,6 +27,7 @@ struct emu_host {
     bool has_failed; /* as far as the guests have been told */
     uint32_t port;
     struct server *server;
+    struct door door;
     uint32_t watched_count;
     struct pollfd watched[SERVER_MAX_WATCHED];
     struct guest guests[SERVER_MAX_WATCHED]; /* beside their descriptors */
@@ -171,8 +174,11 @@ static void hear_guest(struct emu_host *host, uint32_t index)
 
 static void accept_guest(struct emu_host *host)
 {
-    const int connection = accept4(host->watched[WATCH_LISTENER].fd, NULL, NULL, SOCK_CLOEXEC);
+    const int connection = door_admit(&host->door);
 
+    if (connection < 0 && errno != EAGAIN) {
+        cli_say("a rank is turned away: %s", strerror(errno));
+    }
     if (connection < 0) {
         return;
     }
@@ -289,8 +295,10 @@ enum exit_status emu_host(const struct emu_member *self, struct server_config co
     config.engines = engines;
     config.note = pass_on_note;
     config.context = &host;
+    host.door = door_open(listener);
     const enum exit_status status = host_cluster(&host, &config, values);
 
+    door_close(&host.door);
     server_destroy(host.server);
     return cli_close_engines(engines, status);
 }
