@@ -6,6 +6,8 @@
 #include "core/util.h"
 
 enum {
+    RIVALS = 4,                         /* in each match */
+    OWNER_BYTES = 4 * CACHE_LINE_BYTES, /* from its timer on */
     FIRST_CAPACITY = 16,
     INDEX_BITS = 24,
     MOST_TIMERS = 1 << INDEX_BITS,
@@ -14,12 +16,16 @@ enum {
 /* A key has room for about a second after the epoch. All later times look alike, until it moves. */
 #define OFFSET_NEVER (UINT64_MAX >> INDEX_BITS)
 #define OFFSET_LATER (OFFSET_NEVER - 1)
+#define KEY_STOPPED  UINT64_MAX
+
+static uint64_t key_at(const struct scheduler *scheduler, picoseconds due, uint32_t index)
+{
+    return min64(due - scheduler->epoch, OFFSET_LATER) << INDEX_BITS | index;
+}
 
 static uint64_t key_of(const struct scheduler *scheduler, const struct timer *timer)
 {
-    const uint64_t offset = min64(timer->due - scheduler->epoch, OFFSET_LATER);
-
-    return (timer->due == NEVER ? OFFSET_NEVER : offset) << INDEX_BITS | timer->index;
+    return timer->due == NEVER ? KEY_STOPPED : key_at(scheduler, timer->due, timer->index);
 }
 
 static uint64_t first_offset(const struct scheduler *scheduler)
@@ -27,37 +33,56 @@ static uint64_t first_offset(const struct scheduler *scheduler)
     return scheduler->count == 0 ? OFFSET_NEVER : scheduler->keys[1] >> INDEX_BITS;
 }
 
-/* Replays the matches from a leaf to the root. It has no branch that depends on the times. */
-static void replay(struct scheduler *scheduler, const struct timer *timer)
+static uint64_t winner_against(const uint64_t *keys, size_t node, uint64_t key)
 {
-    uint64_t *const keys = scheduler->keys;
-    size_t node = scheduler->capacity + timer->index;
-    uint64_t best = key_of(scheduler, timer);
-
-    do {
-        keys[node] = best;
-        best = min64(best, keys[node ^ 1]);
-        node /= 2;
-    } while (node > 1);
-    keys[1] = best;
+    return min64(min64(keys[node ^ 1], keys[node ^ 2]), min64(keys[node ^ 3], key));
 }
 
-static void rebuild(struct scheduler *scheduler)
+/* Replays the matches from a leaf to the root. It has no branch that depends on the times. */
+static inline void replay(struct scheduler *scheduler, size_t index, uint64_t key)
+{
+    uint64_t *const keys = scheduler->keys;
+    size_t node = scheduler->capacity + index;
+
+    do {
+        keys[node] = key;
+        key = winner_against(keys, node, key);
+        node /= RIVALS;
+    } while (node > 1);
+    keys[1] = key;
+}
+
+/* The same for a key that has become less. It need only meet the winners, and all at once. */
+static inline void promote(struct scheduler *scheduler, size_t index, uint64_t key)
+{
+    uint64_t *const keys = scheduler->keys;
+    size_t node = scheduler->capacity + index;
+
+    keys[node] = key;
+    do {
+        node /= RIVALS;
+        keys[node] = min64(keys[node], key);
+    } while (node > 1);
+}
+
+static SELDOM void rebuild(struct scheduler *scheduler)
 {
     uint64_t *const keys = scheduler->keys;
 
     for (size_t index = 0; index < scheduler->capacity; index++) {
         keys[scheduler->capacity + index] =
-            index < scheduler->count ? key_of(scheduler, scheduler->timers[index]) : UINT64_MAX;
+            index < scheduler->count ? key_of(scheduler, scheduler->timers[index]) : KEY_STOPPED;
     }
-    for (size_t node = scheduler->capacity - 1; node > 0; node--) {
-        keys[node] = min64(keys[2 * node], keys[2 * node + 1]);
+    for (size_t level = scheduler->capacity / RIVALS; level > 0; level /= RIVALS) {
+        for (size_t node = level; node < 2 * level; node++) {
+            keys[node] = winner_against(keys, RIVALS * node, keys[RIVALS * node]);
+        }
     }
 }
 
 static bool grow(struct scheduler *scheduler)
 {
-    const size_t capacity = max64(2 * scheduler->capacity, FIRST_CAPACITY);
+    const size_t capacity = max64(RIVALS * scheduler->capacity, FIRST_CAPACITY);
     struct timer **const timers = realloc(scheduler->timers, capacity * sizeof(struct timer *));
 
     if (!timers) {
@@ -93,15 +118,20 @@ void scheduler_destroy(struct scheduler *scheduler)
     free(scheduler->timers);
 }
 
-void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when)
+static NOT_INLINED void postpone(struct scheduler *scheduler, struct timer *timer, picoseconds when)
+{
+    timer->due = when;
+    replay(scheduler, timer->index, key_of(scheduler, timer));
+}
+
+inline void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when)
 {
     assert(when >= scheduler->now);
-    if (when == timer->due) {
-        return;
-    }
-    timer->due = when;
-    if (timer != scheduler->firing) {
-        replay(scheduler, timer);
+    if (when < timer->due) {
+        timer->due = when;
+        promote(scheduler, timer->index, key_at(scheduler, when, timer->index));
+    } else if (when > timer->due) {
+        postpone(scheduler, timer, when);
     }
 }
 
@@ -140,6 +170,16 @@ void scheduler_advance(struct scheduler *scheduler, picoseconds when)
     scheduler->now = when;
 }
 
+/* In a large cluster, the owner of the next timer has left the cache since it last had a turn. */
+static inline void prefetch_first(const struct scheduler *scheduler)
+{
+    const size_t index = scheduler->keys[1] % MOST_TIMERS;
+
+    if (index < scheduler->count) {
+        prefetch(scheduler->timers[index], OWNER_BYTES);
+    }
+}
+
 bool scheduler_step(struct scheduler *scheduler)
 {
     if (first_offset(scheduler) >= OFFSET_LATER) {
@@ -149,16 +189,16 @@ bool scheduler_step(struct scheduler *scheduler)
         scheduler->epoch = scheduler_next_time(scheduler);
         rebuild(scheduler);
     }
-    struct timer *const timer = scheduler->timers[scheduler->keys[1] % MOST_TIMERS];
+    const size_t index = scheduler->keys[1] % MOST_TIMERS;
+    struct timer *const timer = scheduler->timers[index];
 
     scheduler->now = scheduler->epoch + first_offset(scheduler);
     scheduler->events++;
 
-    /* Most timers set themselves again, so their matches are replayed once, afterwards. */
+    /* This comes first, so that the processor finds the next timer while this one fires. */
     timer->due = NEVER;
-    scheduler->firing = timer;
+    replay(scheduler, index, KEY_STOPPED);
+    prefetch_first(scheduler);
     timer->fire(timer);
-    scheduler->firing = NULL;
-    replay(scheduler, timer);
     return true;
 }

@@ -22,15 +22,15 @@ struct scheduler {
     uint64_t events;
 
     /*
-     * A tournament: timer i is leaf `capacity + i`, and each node holds its lesser child. A key is
-     * the time since `epoch` above the timer's index, so that one comparison also breaks a tie.
+     * A tournament: timer i is leaf `capacity + i`, and node n holds the least of nodes 4n to
+     * 4n + 3. A key is the time since `epoch` above the timer's index, so that one comparison also
+     * breaks a tie.
      */
     uint64_t *keys;
     picoseconds epoch;
     struct timer **timers;
     size_t capacity;
     uint32_t count;
-    const struct timer *firing;
 };
 
 /* A zeroed scheduler is ready for use. Returns false when out of memory. */

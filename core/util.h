@@ -22,6 +22,18 @@
 /* Keeps a function that seldom runs out of its callers, which are then faster. */
 #define SELDOM __attribute__((cold, noinline))
 
+enum {
+    CACHE_LINE_BYTES = 64
+};
+
+/* Only a hint, so the bytes need not exist. */
+static inline void prefetch(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
+
 static inline uint32_t min32(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;

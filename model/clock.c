@@ -43,20 +43,18 @@ static void tick(struct timer *timer)
     if (clock->has_follower || clock->never_skips) {
         wake_regardless(clock, now);
     }
-    uint64_t turn = clock->first_turn;
+    while (cycle_of_turn(clock->first_turn) == now) {
+        const size_t index = clock->first_turn % TURNS_PER_CYCLE;
 
-    while (cycle_of_turn(turn) == now) {
-        const size_t index = turn % TURNS_PER_CYCLE;
-
+        /* This comes first, so that the processor finds the next turn while this one is taken. */
         clock->turns[index] = NO_TURN;
+        clock->first_turn = first_turn(clock);
         clock->units[index]->step(clock->units[index], now);
-        turn = first_turn(clock);
     }
-    clock->first_turn = turn;
     clock->ticking = false;
     clock->next_tick = NEVER;
-    if (turn != NO_TURN) {
-        tick_at(clock, clock->never_skips ? now + 1 : cycle_of_turn(turn));
+    if (!clock_is_idle(clock)) {
+        tick_at(clock, clock->never_skips ? now + 1 : cycle_of_turn(clock->first_turn));
     }
 }
 
@@ -81,7 +79,7 @@ void clock_add(struct clock *clock, struct unit *unit, void (*step)(struct unit 
 
 bool clock_is_idle(const struct clock *clock)
 {
-    return first_turn(clock) == NO_TURN;
+    return clock->first_turn == NO_TURN;
 }
 
 bool unit_is_alone(const struct unit *unit)
@@ -96,10 +94,9 @@ bool unit_is_alone(const struct unit *unit)
     return true;
 }
 
-void clock_wake(struct clock *clock, uint64_t turn)
+void clock_wake(struct clock *clock, cycle when)
 {
-    clock->first_turn = min64(clock->first_turn, turn);
-    if (cycle_of_turn(turn) < clock->next_tick) {
-        tick_at(clock, cycle_of_turn(turn));
+    if (when < clock->next_tick) {
+        tick_at(clock, when);
     }
 }

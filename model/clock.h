@@ -15,6 +15,7 @@
 #include <stddef.h>
 
 #include "core/scheduler.h"
+#include "core/util.h"
 
 enum {
     CLOCK_MAX_UNITS = 13,
@@ -52,7 +53,7 @@ struct clock {
     uint32_t unit_count;
     cycle next_tick;
     cycle last_tick;
-    uint64_t first_turn; /* between ticks */
+    uint64_t first_turn;
     uint64_t turns[CLOCK_MAX_UNITS];
     struct unit *units[CLOCK_MAX_UNITS];
 };
@@ -73,7 +74,7 @@ bool clock_is_idle(const struct clock *clock);
 bool unit_is_alone(const struct unit *unit);
 
 /* For unit_wake. */
-void clock_wake(struct clock *clock, uint64_t turn);
+void clock_wake(struct clock *clock, cycle when);
 
 /* Makes the unit step at `when`, unless it steps sooner; then it must ask again. */
 static inline void unit_wake(const struct unit *unit, cycle when)
@@ -83,8 +84,9 @@ static inline void unit_wake(const struct unit *unit, cycle when)
     assert(when > clock->last_tick);
     if (when < cycle_of_turn(clock->turns[unit->index])) {
         clock->turns[unit->index] = turn_at(when, unit->index);
+        clock->first_turn = min64(clock->first_turn, turn_at(when, unit->index));
         if (!clock->ticking) {
-            clock_wake(clock, clock->turns[unit->index]);
+            clock_wake(clock, when);
         }
     }
 }
