@@ -38,8 +38,9 @@ static void put_on_link(struct port *port, struct packet *packet)
 }
 
 /* A copy follows its original, and takes the link's time as well. */
-static NOT_INLINED void run_risks(struct port *port, struct packet *packet, picoseconds duration)
+static NOT_INLINED void run_risks(struct port *port, struct packet *packet)
 {
+    const picoseconds duration = port_sending_time(port, packet->wire_bytes);
     const uint32_t survivors = packet_is_pfc(packet) ? 1 : injector_strike(port, packet);
 
     if (survivors > 0) {
@@ -56,7 +57,7 @@ static NOT_INLINED void run_risks(struct port *port, struct packet *packet, pico
     }
 }
 
-static inline void launch(struct port *port, struct packet *packet)
+static inline void begin_leaving(struct port *port, struct packet *packet)
 {
     const uint64_t bytes = packet->wire_bytes;
     const picoseconds duration = port_sending_time(port, bytes);
@@ -71,14 +72,24 @@ static inline void launch(struct port *port, struct packet *packet)
     }
     packet->arrival = port->free_at + port->delay;
     show(port, PASSAGE_LEAVES, packet);
-    if (port->from_switch && packet_takes_buffer(packet)) {
-        switch_release(port, packet);
-    }
+}
+
+static inline void travel(struct port *port, struct packet *packet)
+{
     if (port->fabric->injector.is_active) {
-        run_risks(port, packet, duration);
+        run_risks(port, packet);
     } else {
         packet_queue_push(&port->on_link, packet);
     }
+}
+
+static inline void launch(struct port *port, struct packet *packet)
+{
+    begin_leaving(port, packet);
+    if (port->from_switch && packet_takes_buffer(packet)) {
+        switch_release(port, packet);
+    }
+    travel(port, packet);
 }
 
 static SELDOM struct packet *make_pause_frame(struct port *port)
@@ -150,7 +161,48 @@ static SELDOM void obey_pause_frame(struct port *port, enum verb verb)
     }
 }
 
-static void arrive(struct port *port, struct packet *packet)
+static bool is_idle(const struct port *port)
+{
+    return port->backlog == 0 && is_free(port) && !port_is_paused(port);
+}
+
+/* For an idle port, and a packet that takes no room in a switch's buffer. */
+static inline void pass_at_once(struct port *port, struct packet *packet)
+{
+    begin_leaving(port, packet);
+    travel(port, packet);
+    if (port->on_link.first == packet) {
+        scheduler_set(port->scheduler, &port->timer, packet->arrival);
+    }
+}
+
+static NOT_INLINED void enqueue(struct port *port, struct packet *packet)
+{
+    port->backlog++;
+    if (packet_takes_buffer(packet)) {
+        port->counters.queue_bytes += packet->wire_bytes;
+        packet_queue_push(&port->waiting, packet);
+    } else {
+        packet_queue_push(&port->cnps, packet);
+    }
+    serve(port);
+    port->counters.queue_peak_bytes =
+        max64(port->counters.queue_peak_bytes, port->counters.queue_bytes);
+}
+
+static inline void forward(struct port *in, struct packet *packet)
+{
+    struct port *const out = &in->fabric->ports[packet->ports[++packet->hop]];
+
+    if (is_idle(out) &&
+        (!in->to_switch || switch_lets_through(in->to_switch, &in->ingress, packet))) {
+        pass_at_once(out, packet);
+    } else if (!in->to_switch || switch_admit(in, out, packet)) {
+        enqueue(out, packet);
+    }
+}
+
+static inline void arrive(struct port *port, struct packet *packet)
 {
     struct fabric *const fabric = port->fabric;
 
@@ -162,25 +214,31 @@ static void arrive(struct port *port, struct packet *packet)
     } else if (packet_is_on_last_link(packet)) {
         nic_receive(&fabric->nics[packet->destination], packet);
     } else {
-        struct port *const next = &fabric->ports[packet->ports[++packet->hop]];
-
-        if (!port->to_switch || switch_admit(port, next, packet)) {
-            port_send(next, packet);
-        }
+        forward(port, packet);
     }
+}
+
+static NOT_INLINED void serve_backlog(struct port *port)
+{
+    serve(port);
 }
 
 static void fire(struct timer *timer)
 {
     struct port *const port = CONTAINER_OF(timer, struct port, timer);
-    const struct packet *const first = port->on_link.first;
-    struct packet *const arrived =
-        first && first->arrival == port->scheduler->now ? packet_queue_pop(&port->on_link) : NULL;
+    struct packet *const packet = port->on_link.first;
 
-    serve(port);
-    if (arrived) {
-        arrive(port, arrived);
+    if (!packet || packet->arrival != port->scheduler->now) {
+        serve_backlog(port);
+        return;
     }
+    packet_queue_pop(&port->on_link);
+    if (port->backlog > 0) {
+        serve_backlog(port);
+    } else if (port->on_link.first) {
+        scheduler_set(port->scheduler, timer, port->on_link.first->arrival);
+    }
+    arrive(port, packet);
 }
 
 bool port_start(struct port *port)
@@ -199,23 +257,11 @@ bool port_start(struct port *port)
 
 void port_send(struct port *port, struct packet *packet)
 {
-    if (port->backlog == 0 && is_free(port) && !port_is_paused(port)) {
-        launch(port, packet);
-        if (port->on_link.first == packet) {
-            set_timer(port);
-        }
-        return;
-    }
-    port->backlog++;
-    if (packet_takes_buffer(packet)) {
-        port->counters.queue_bytes += packet->wire_bytes;
-        packet_queue_push(&port->waiting, packet);
+    if (is_idle(port)) {
+        pass_at_once(port, packet);
     } else {
-        packet_queue_push(&port->cnps, packet);
+        enqueue(port, packet);
     }
-    serve(port);
-    port->counters.queue_peak_bytes =
-        max64(port->counters.queue_peak_bytes, port->counters.queue_bytes);
 }
 
 void port_ask_for_pause(struct port *port, bool wants_pause)

@@ -50,6 +50,7 @@ static inline bool port_is_paused(const struct port *port)
 
 picoseconds port_sending_time(const struct port *port, uint64_t wire_bytes);
 
+/* For a card's own port. */
 void port_send(struct port *port, struct packet *packet);
 
 /* Has the other end stop sending, or go on. */

@@ -40,14 +40,9 @@ void switch_attach(struct port *in)
         config->headroom_bytes ? config->headroom_bytes : headroom_needed(in);
 }
 
-static uint64_t free_bytes(const struct switch_buffer *buffer)
-{
-    return buffer->bytes - buffer->used_bytes;
-}
-
 static bool take_shared(struct port *in, uint64_t held_bytes, uint64_t bytes)
 {
-    if (held_bytes + bytes > free_bytes(in->to_switch)) {
+    if (held_bytes + bytes > switch_free_bytes(in->to_switch)) {
         return false;
     }
     in->to_switch->used_bytes += bytes;
@@ -128,7 +123,8 @@ static bool may_resume(const struct port *in)
     const uint64_t gap = RESUME_GAP_PACKETS * largest_packet_bytes(in->fabric->config.nic.mtu);
 
     return ingress->headroom_used_bytes == 0 &&
-           (ingress->shared_bytes == 0 || ingress->shared_bytes + gap <= free_bytes(in->to_switch));
+           (ingress->shared_bytes == 0 ||
+            ingress->shared_bytes + gap <= switch_free_bytes(in->to_switch));
 }
 
 /* Headroom is given back first, so that it is whole again before the next pause. */

@@ -32,6 +32,19 @@ static inline bool packet_takes_buffer(const struct packet *packet)
     return packet->fragment.verb < VERB_CNP;
 }
 
+static inline uint64_t switch_free_bytes(const struct switch_buffer *buffer)
+{
+    return buffer->bytes - buffer->used_bytes;
+}
+
+/* Whether admitting a packet for an idle port, and releasing it at once, would change nothing. */
+static inline bool switch_lets_through(const struct switch_buffer *buffer,
+                                       const struct ingress *ingress, const struct packet *packet)
+{
+    return !ingress->has_paused &&
+           ingress->shared_bytes + packet->wire_bytes <= switch_free_bytes(buffer);
+}
+
 /* Adds a port's share to the buffer that it leads to. The opposite port must be set up too. */
 void switch_attach(struct port *in);
 
