@@ -18,17 +18,18 @@ struct page {
     uint64_t written_lines;
 };
 
+/* A slot of the hash table. It has the number, so that a search touches no region. */
 struct memory_region {
     uint64_t number;
-    struct page pages[REGION_PAGES];
+    struct page *pages; /* REGION_PAGES of them, or NULL in an empty slot */
 };
 
 /* The slot that holds the region, or the empty one where it belongs. */
-static struct memory_region **slot_of(struct memory_region **table, uint32_t slots, uint64_t number)
+static struct memory_region *slot_of(struct memory_region *table, uint32_t slots, uint64_t number)
 {
     uint64_t index = random_at(0, number) & (slots - 1);
 
-    while (table[index] && table[index]->number != number) {
+    while (table[index].pages && table[index].number != number) {
         index = (index + 1) & (slots - 1);
     }
     return &table[index];
@@ -37,14 +38,14 @@ static struct memory_region **slot_of(struct memory_region **table, uint32_t slo
 static bool grow_table(struct memory *memory)
 {
     const uint32_t slots = max32(2 * memory->region_slots, FIRST_REGION_SLOTS);
-    struct memory_region **const table = calloc(slots, sizeof(struct memory_region *));
+    struct memory_region *const table = calloc(slots, sizeof *table);
 
     if (!table) {
         return false;
     }
     for (uint32_t index = 0; index < memory->region_slots; index++) {
-        if (memory->regions[index]) {
-            *slot_of(table, slots, memory->regions[index]->number) = memory->regions[index];
+        if (memory->regions[index].pages) {
+            *slot_of(table, slots, memory->regions[index].number) = memory->regions[index];
         }
     }
     free(memory->regions);
@@ -58,24 +59,24 @@ static struct page *find_page(const struct memory *memory, uint64_t address)
     if (memory->region_count == 0) {
         return NULL;
     }
-    struct memory_region *const region =
-        *slot_of(memory->regions, memory->region_slots, address / REGION_BYTES);
+    struct page *const pages =
+        slot_of(memory->regions, memory->region_slots, address / REGION_BYTES)->pages;
 
-    return region ? &region->pages[address % REGION_BYTES / MEMORY_PAGE_BYTES] : NULL;
+    return pages ? &pages[address % REGION_BYTES / MEMORY_PAGE_BYTES] : NULL;
 }
 
-static struct page *add_region(struct memory *memory, uint64_t address)
+static SELDOM struct page *add_region(struct memory *memory, uint64_t address)
 {
     if (2 * memory->region_count >= memory->region_slots && !grow_table(memory)) {
         return NULL;
     }
-    struct memory_region *const region = calloc(1, sizeof *region);
+    const struct memory_region region = {address / REGION_BYTES,
+                                         calloc(REGION_PAGES, sizeof(struct page))};
 
-    if (!region) {
+    if (!region.pages) {
         return NULL;
     }
-    region->number = address / REGION_BYTES;
-    *slot_of(memory->regions, memory->region_slots, region->number) = region;
+    *slot_of(memory->regions, memory->region_slots, region.number) = region;
     memory->region_count++;
     return find_page(memory, address);
 }
@@ -183,37 +184,40 @@ bool memory_write(struct memory *memory, uint64_t address, const uint8_t *data, 
     return true;
 }
 
+static bool ends_block_and_page(const struct slice *slice, uint32_t offset)
+{
+    return slice->block && offset + slice->bytes == MEMORY_PAGE_BYTES &&
+           slice->data - slice->block->data == offset;
+}
+
+static bool begins_alike(const struct page *page, const struct data_block *block, uint32_t bytes)
+{
+    return bytes == 0 || (page->block && memcmp(page->block->data, block->data, bytes) == 0);
+}
+
 /*
- * Whether the page would equal the slice's block once the slice is written. A header moves a
- * message's last beat into the next packet, so a page often comes in two parts.
+ * A page that would equal the slice's block shares it. A header moves a message's last beat into
+ * the next packet, so such a page often comes in two parts.
  */
-static bool completes_its_block(const struct memory *memory, uint64_t address,
-                                const struct slice *slice)
+bool memory_write_slice(struct memory *memory, uint64_t address, const struct slice *slice)
 {
     const uint32_t offset = address % MEMORY_PAGE_BYTES;
 
-    if (!slice->block || offset + slice->bytes != MEMORY_PAGE_BYTES ||
-        slice->data - slice->block->data != offset) {
-        return false;
-    }
-    const struct page *const page = offset > 0 ? find_page(memory, address) : NULL;
-
-    return offset == 0 ||
-           (page && page->block && memcmp(page->block->data, slice->block->data, offset) == 0);
-}
-
-bool memory_write_slice(struct memory *memory, uint64_t address, const struct slice *slice)
-{
-    if (!completes_its_block(memory, address, slice)) {
+    if (!ends_block_and_page(slice, offset)) {
         return memory_write(memory, address, slice->data, slice->bytes);
     }
     struct page *const page = page_to_write(memory, address);
 
-    if (page) {
-        replace_block(page, block_hold(slice->block));
-        count_written(memory, page, address % MEMORY_PAGE_BYTES, slice->bytes);
+    if (!page) {
+        return false;
     }
-    return page != NULL;
+    if (begins_alike(page, slice->block, offset)) {
+        replace_block(page, block_hold(slice->block));
+    } else {
+        memcpy(open_for_writing(memory, page, offset, slice->bytes), slice->data, slice->bytes);
+    }
+    count_written(memory, page, offset, slice->bytes);
+    return true;
 }
 
 struct data_block *memory_lend_page(const struct memory *memory, uint64_t address, uint64_t bytes)
@@ -276,14 +280,14 @@ void memory_release(struct memory *memory, uint64_t address, uint64_t bytes)
 void memory_clear(struct memory *memory)
 {
     for (uint32_t slot = 0; slot < memory->region_slots; slot++) {
-        struct memory_region *const region = memory->regions[slot];
+        struct page *const pages = memory->regions[slot].pages;
 
-        for (uint32_t index = 0; region && index < REGION_PAGES; index++) {
-            if (region->pages[index].block) {
-                block_release(region->pages[index].block);
+        for (uint32_t index = 0; pages && index < REGION_PAGES; index++) {
+            if (pages[index].block) {
+                block_release(pages[index].block);
             }
         }
-        free(region);
+        free(pages);
     }
     free(memory->regions);
     free(memory->buffers.list.items);

@@ -29,7 +29,7 @@ struct memory {
     uint64_t written_bytes; /* distinct bytes that hold written data, in 64-byte lines */
     struct ranges buffers;
 
-    struct memory_region **regions; /* a hash table */
+    struct memory_region *regions; /* a hash table */
     uint32_t region_slots;
     uint32_t region_count;
 };
