@@ -23,28 +23,6 @@ void payload_pools_destroy(struct payload_pools *pools)
     pool_destroy(&pools->large_blocks);
 }
 
-void payload_append(struct payload *payload, struct payload tail)
-{
-    if (!tail.first) {
-        return;
-    }
-    if (payload->last) {
-        payload->last->next = tail.first;
-    } else {
-        payload->first = tail.first;
-    }
-    payload->last = tail.last;
-    payload->bytes += tail.bytes;
-}
-
-void payload_extend_blank(struct payload_pools *pools, struct payload *payload, uint32_t bytes)
-{
-    struct slice *const slice = pool_take(&pools->slices);
-
-    *slice = (struct slice){.bytes = bytes};
-    payload_append(payload, (struct payload){.first = slice, .last = slice, .bytes = bytes});
-}
-
 void payload_extend_with(struct payload_pools *pools, struct payload *payload,
                          struct data_block *block, uint32_t bytes)
 {
@@ -111,36 +89,21 @@ static void split(struct payload_pools *pools, struct slice *slice, uint32_t byt
     slice->next = rest;
 }
 
-struct payload payload_take(struct payload_pools *pools, struct payload *payload, uint64_t bytes)
+struct slice *payload_find_end(struct payload_pools *pools, struct payload *payload, uint64_t bytes)
 {
-    struct payload front = *payload;
-
-    assert(bytes <= payload->bytes);
-    if (bytes == payload->bytes) {
-        *payload = (struct payload){0};
-        return front;
-    }
-    if (bytes == 0) {
-        return (struct payload){0};
-    }
     struct slice *slice = payload->first;
-    uint64_t left = bytes;
 
-    for (; slice->bytes < left; slice = slice->next) {
-        left -= slice->bytes;
+    assert(bytes > 0 && bytes < payload->bytes);
+    for (; slice->bytes < bytes; slice = slice->next) {
+        bytes -= slice->bytes;
     }
-    if (slice->bytes > left) {
-        split(pools, slice, (uint32_t)left);
+    if (slice->bytes > bytes) {
+        split(pools, slice, (uint32_t)bytes);
+        if (payload->last == slice) {
+            payload->last = slice->next;
+        }
     }
-    if (payload->last == slice) {
-        payload->last = slice->next;
-    }
-    payload->first = slice->next;
-    payload->bytes -= bytes;
-    slice->next = NULL;
-    front.last = slice;
-    front.bytes = bytes;
-    return front;
+    return slice;
 }
 
 void payload_truncate(struct payload_pools *pools, struct payload *payload, uint64_t bytes)

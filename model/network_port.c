@@ -8,7 +8,7 @@ static bool has_damage_and_header(const struct packet *packet)
 }
 
 /* Bits that belong to no field mean nothing, and must not set two data planes apart. */
-static void tidy_header(struct packet *packet)
+static SELDOM void tidy_header(struct packet *packet)
 {
     uint8_t *const bytes = packet->fragment.payload.first->data;
     const struct header header = header_decode(bytes);
@@ -38,12 +38,22 @@ static bool is_unwanted(const struct network_port *port, const struct packet *pa
     return packet->posted < port->stale_before || packet_is_malformed(packet);
 }
 
-static void drop_unwanted(struct network_port *port)
+static SELDOM void drop_while_unwanted(struct network_port *port)
 {
     while (nic_front(port->nic) && is_unwanted(port, nic_front(port->nic))) {
-        struct fragment fragment = nic_take(port->nic);
+        struct fragment fragment;
 
+        nic_take(port->nic, &fragment);
         payload_clear(&port->nic->runtime->payloads, &fragment.payload);
+    }
+}
+
+static inline void drop_unwanted(struct network_port *port)
+{
+    const struct packet *const front = nic_front(port->nic);
+
+    if (front && (front->is_damaged || front->posted < port->stale_before)) {
+        drop_while_unwanted(port);
     }
 }
 

@@ -36,14 +36,14 @@ const struct fragment *network_port_front(struct network_port *port, const struc
 /* The packet that network_port_front would give. It wakes nobody, and drops nothing. */
 const struct fragment *network_port_peek(const struct network_port *port, cycle now);
 
-static inline void network_port_send(struct network_port *port, const struct fragment *fragment)
+static inline void network_port_send(struct network_port *port, struct fragment *fragment)
 {
     nic_post(port->nic, fragment);
 }
 
-static inline struct fragment network_port_take(struct network_port *port)
+static inline void network_port_take(struct network_port *port, struct fragment *fragment)
 {
-    return nic_take(port->nic);
+    nic_take(port->nic, fragment);
 }
 
 /* Drops all that has been sent to this card so far, now or when it arrives. */

@@ -23,16 +23,6 @@ bool stream_has_room(struct stream *stream, uint32_t bytes, const struct unit *w
            unit_reached(writer, stream->left_at, now);
 }
 
-void stream_push(struct stream *stream, struct payload burst, cycle ready)
-{
-    assert(burst.bytes % BEAT_BYTES == 0);
-    for (struct slice *slice = burst.first; slice; slice = slice->next) {
-        slice->stamp = ready;
-    }
-    payload_append(&stream->data, burst);
-    unit_wake_waiting(&stream->waiting_reader, ready);
-}
-
 bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now)
 {
     if (bytes == 0) {
@@ -59,12 +49,4 @@ uint32_t stream_shown_beats(const struct stream *stream, cycle now)
         bytes += slice->bytes;
     }
     return clip(bytes, BURST_BYTES) / BEAT_BYTES;
-}
-
-struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done)
-{
-    stream->leaving = beats_in(bytes) * BEAT_BYTES;
-    stream->left_at = done;
-    unit_wake_waiting(&stream->waiting_writer, done);
-    return payload_take(stream->pools, &stream->data, stream->leaving);
 }

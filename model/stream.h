@@ -42,7 +42,16 @@ void stream_init(struct stream *stream, struct payload_pools *pools, uint32_t be
 void stream_clear(struct stream *stream);
 
 bool stream_has_room(struct stream *stream, uint32_t bytes, const struct unit *writer, cycle now);
-void stream_push(struct stream *stream, struct payload burst, cycle ready);
+
+static inline void stream_push(struct stream *stream, struct payload burst, cycle ready)
+{
+    assert(burst.bytes % BEAT_BYTES == 0);
+    for (struct slice *slice = burst.first; slice; slice = slice->next) {
+        slice->stamp = ready;
+    }
+    payload_append(&stream->data, burst);
+    unit_wake_waiting(&stream->waiting_reader, ready);
+}
 
 bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *reader, cycle now);
 
@@ -50,6 +59,12 @@ bool stream_has_data(struct stream *stream, uint32_t bytes, const struct unit *r
 uint32_t stream_shown_beats(const struct stream *stream, cycle now);
 
 /* `done` is the cycle after the reader's last beat. It takes nothing more before then. */
-struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done);
+static inline struct payload stream_take(struct stream *stream, uint32_t bytes, cycle done)
+{
+    stream->leaving = beats_in(bytes) * BEAT_BYTES;
+    stream->left_at = done;
+    unit_wake_waiting(&stream->waiting_writer, done);
+    return payload_take(stream->pools, &stream->data, stream->leaving);
+}
 
 #endif

@@ -48,7 +48,7 @@ static struct packet *take_unsent(struct nic *nic)
     return packet_queue_pop(&nic->unsent);
 }
 
-static void flush_dead_work(struct nic *nic)
+static SELDOM void flush_dead_work(struct nic *nic)
 {
     while (nic->unsent.first && nic->unsent.first->pair->requester.state == REQUESTER_DEAD) {
         trouble_note_use(nic->unsent.first->pair);
@@ -64,16 +64,20 @@ struct turn {
 };
 
 /* Data goes only to a free link, so an answer waits for one data packet at most. */
-static struct turn next_turn(struct nic *nic)
+static picoseconds link_free_at(const struct nic *nic)
 {
     const struct port *const uplink = nic->uplink;
-    const picoseconds link_is_free =
-        port_is_paused(uplink) ? NEVER : max64(uplink->free_at, fabric_now(nic->fabric));
+
+    return port_is_paused(uplink) ? NEVER : max64(uplink->free_at, uplink->scheduler->now);
+}
+
+static SELDOM struct turn next_resend(struct nic *nic)
+{
     struct turn turn = {.at = NEVER};
 
     for (struct queue_pair **place = &nic->resenders; *place;) {
         struct requester *const requester = &(*place)->requester;
-        const picoseconds at = max64(requester_ready_at(*place, false), link_is_free);
+        const picoseconds at = max64(requester_ready_at(*place, false), link_free_at(nic));
 
         if (at < turn.at) {
             turn = (struct turn){at, *place};
@@ -85,26 +89,31 @@ static struct turn next_turn(struct nic *nic)
             *place = requester->next_resender;
         }
     }
+    return turn;
+}
+
+static inline struct turn next_turn(struct nic *nic)
+{
+    const struct turn resend = nic->resenders ? next_resend(nic) : (struct turn){.at = NEVER};
+
     if (nic->has_dead_pair) {
         flush_dead_work(nic);
     }
+    if (!nic->unsent.first) {
+        return resend;
+    }
     const picoseconds at =
-        nic->unsent.first ? max64(requester_ready_at(nic->unsent.first->pair, true), link_is_free)
-                          : NEVER;
+        max64(requester_ready_at(nic->unsent.first->pair, true), link_free_at(nic));
 
-    return at < turn.at ? (struct turn){.at = at} : turn;
+    return at < resend.at ? (struct turn){.at = at} : resend;
 }
 
-void nic_transmit(struct nic *nic)
+static NOT_INLINED void transmit(struct nic *nic)
 {
-    const picoseconds now = fabric_now(nic->fabric);
-
-    if (nic->timer.due <= max64(now, nic->uplink->free_at)) {
-        return;
-    }
+    struct scheduler *const scheduler = &nic->runtime->scheduler;
     struct turn turn = next_turn(nic);
 
-    if (turn.at == now) {
+    if (turn.at == scheduler->now) {
         if (turn.resender) {
             requester_resend(turn.resender);
         } else {
@@ -115,12 +124,19 @@ void nic_transmit(struct nic *nic)
         }
         turn = next_turn(nic);
     }
-    scheduler_set(&nic->runtime->scheduler, &nic->timer, turn.at);
+    scheduler_set(scheduler, &nic->timer, turn.at);
+}
+
+void nic_transmit(struct nic *nic)
+{
+    if (nic->timer.due > max64(nic->runtime->scheduler.now, nic->uplink->free_at)) {
+        transmit(nic);
+    }
 }
 
 static void take_turn(struct timer *timer)
 {
-    nic_transmit(CONTAINER_OF(timer, struct nic, timer));
+    transmit(CONTAINER_OF(timer, struct nic, timer));
 }
 
 bool nic_start(struct nic *nic)
@@ -153,59 +169,67 @@ static struct queue_pair *pair_to(struct nic *nic, uint32_t peer)
     return pair;
 }
 
-static struct packet *cut_packet(struct nic *nic, struct queue_pair *pair, struct fragment *rest)
+/* Of the fragment's bytes from `done` on. Its payload holds only those. */
+static struct packet *cut_packet(struct nic *nic, struct queue_pair *pair,
+                                 struct fragment *fragment, uint32_t done)
 {
     struct packet *const packet = pool_take(&nic->fabric->packets);
-    const uint32_t bytes = clip(rest->payload.bytes, nic->config.mtu);
+    const uint32_t bytes = clip(fragment->payload.bytes, nic->config.mtu);
+    const bool is_first = fragment->first && done == 0;
+    const bool is_last = fragment->last && bytes == fragment->payload.bytes;
+    const struct payload payload = payload_take(&nic->runtime->payloads, &fragment->payload, bytes);
 
     *packet = (struct packet){
         .pair = pair,
         .source = nic->node,
-        .destination = rest->peer,
+        .destination = fragment->peer,
         .ecn = fabric_uses(nic->fabric, CONGESTION_ECN) ? ECN_CAPABLE : ECN_OFF,
-        .offset = rest->first ? 0 : nic->posted_bytes,
+        .offset = is_first ? 0 : nic->posted_bytes,
         .posted = fabric_now(nic->fabric),
-        .fragment = *rest,
+        .fragment =
+            {
+                .verb = fragment->verb,
+                .peer = nic->node,
+                .first = is_first,
+                .last = is_last,
+                .to_host = fragment->to_host,
+                .write_bytes = fragment->write_bytes,
+                .address = fragment->address + done,
+                .message = fragment->message,
+                .payload = payload,
+            },
     };
-    packet->fragment.peer = nic->node;
-    packet->fragment.payload = payload_take(&nic->runtime->payloads, &rest->payload, bytes);
-    packet->fragment.last = rest->last && rest->payload.bytes == 0;
     nic->posted_bytes = packet->offset + bytes;
     FOLLOW(nic->fabric, path_cut_packet, packet);
-    rest->first = false;
-    rest->address += bytes;
     return packet;
 }
 
-void nic_post(struct nic *nic, const struct fragment *fragment)
+void nic_post(struct nic *nic, struct fragment *fragment)
 {
-    struct fragment rest = *fragment;
-
-    assert(rest.peer < nic->nodes);
-    struct queue_pair *const pair = pair_to(nic, rest.peer);
+    assert(fragment->peer < nic->nodes);
+    struct queue_pair *const pair = pair_to(nic, fragment->peer);
 
     if (!pair) {
         nic->runtime->out_of_memory = true;
         return;
     }
-    nic->unsent_bytes += rest.payload.bytes;
-    do {
-        packet_queue_push(&nic->unsent, cut_packet(nic, pair, &rest));
-    } while (rest.payload.bytes > 0);
+    nic->unsent_bytes += fragment->payload.bytes;
+    for (uint32_t done = 0; done == 0 || fragment->payload.bytes > 0; done += nic->config.mtu) {
+        packet_queue_push(&nic->unsent, cut_packet(nic, pair, fragment, done));
+    }
     nic_transmit(nic);
 }
 
-struct fragment nic_take(struct nic *nic)
+void nic_take(struct nic *nic, struct fragment *fragment)
 {
     struct packet *const packet = packet_queue_pop(&nic->received);
-    const struct fragment fragment = packet->fragment;
 
-    nic->received_bytes -= fragment.payload.bytes;
+    *fragment = packet->fragment;
+    nic->received_bytes -= packet->fragment.payload.bytes;
     responder_acknowledge(packet->pair, packet);
     for (; nic->parked; nic->parked = nic->parked->requester.next_parked) {
         requester_unpark(nic->parked);
     }
-    return fragment;
 }
 
 bool nic_has_heard_from(const struct nic *nic, uint32_t node)

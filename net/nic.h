@@ -58,8 +58,8 @@ static inline uint32_t nic_room(const struct nic *nic)
     return nic->config.send_bytes - (uint32_t)nic->unsent_bytes;
 }
 
-/* Takes over the payload. Each fragment but a message's last must be a multiple of the MTU. */
-void nic_post(struct nic *nic, const struct fragment *fragment);
+/* Empties the payload. Each fragment but a message's last must be a multiple of the MTU. */
+void nic_post(struct nic *nic, struct fragment *fragment);
 
 /* The oldest packet that the card has yet to take, or NULL. */
 static inline const struct packet *nic_front(const struct nic *nic)
@@ -68,7 +68,7 @@ static inline const struct packet *nic_front(const struct nic *nic)
 }
 
 /* Acknowledges the front packet. The caller owns the payload. */
-struct fragment nic_take(struct nic *nic);
+void nic_take(struct nic *nic, struct fragment *fragment);
 
 bool nic_has_heard_from(const struct nic *nic, uint32_t node);
 

@@ -101,7 +101,7 @@ static void begin_packet(struct depacketizer *depacketizer, cycle now)
         return;
     }
     FOLLOW(depacketizer->ports, path_begin_packet, depacketizer);
-    depacketizer->packet = network_port_take(network);
+    network_port_take(network, &depacketizer->packet);
     depacketizer->busy_until = now + beats_in((uint32_t)depacketizer->packet.payload.bytes);
     unit_wake(unit, depacketizer->busy_until);
     if (depacketizer->ports->tap) {

@@ -40,8 +40,8 @@ static bool is_blank(const struct payload *burst)
 }
 
 /* Turns `count` float32 into float16, or the other way, in a new burst of whole beats. */
-static struct payload convert(const struct lane *lane, struct payload burst, uint32_t count,
-                              uint32_t to_element_bytes)
+static NOT_INLINED struct payload convert(const struct lane *lane, struct payload burst,
+                                          uint32_t count, uint32_t to_element_bytes)
 {
     struct payload_pools *const pools = &lane->ports->runtime->payloads;
     const bool narrows = to_element_bytes == 2;
@@ -100,8 +100,8 @@ static void reduce(alu_reduction *reduction, const struct payload *op0, const st
     }
 }
 
-static struct payload fetch(const struct lane *lane, const struct lane_job *job,
-                            const struct lane_operand *operand, uint32_t count)
+static inline struct payload fetch(const struct lane *lane, const struct lane_job *job,
+                                   const struct lane_operand *operand, uint32_t count)
 {
     const struct payload burst =
         stream_take(operand->stream, count * operand->element_bytes, lane->busy_until);

@@ -127,7 +127,6 @@ static void end_burst(struct packetizer *packetizer, cycle now)
     packetizer->burst.message = packetizer->event;
     FOLLOW(packetizer->ports, path_end_send, packetizer);
     network_port_send(&packetizer->ports->network, &packetizer->burst);
-    packetizer->burst.payload = (struct payload){0};
     if (packetizer->burst.last && (type == MESSAGE_EAGER || type == MESSAGE_DONE)) {
         const struct send_job *const job = fifo_front(&packetizer->jobs, &packetizer->unit, now);
 

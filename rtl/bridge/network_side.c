@@ -41,7 +41,7 @@ bool network_side_post(struct bridge *bridge)
     if (!bridge->tx.is_whole) {
         return false;
     }
-    const struct fragment fragment = {
+    struct fragment fragment = {
         .verb = burst->flags & BURST_IS_WRITE ? VERB_WRITE : VERB_SEND,
         .peer = burst->session,
         .first = (burst->flags & BURST_FIRST) != 0,
@@ -150,12 +150,11 @@ void network_side_send(struct bridge *bridge)
 static void take_packet(struct bridge *bridge)
 {
     struct network_port *const network = &bridge->ports->network;
+    struct fragment packet;
 
     ledger_open_packet(&bridge->ledger, &nic_front(network->nic)->fragment, bridge->rx.data,
                        bridge->harness.pins.report.buffer);
-
-    struct fragment packet = network_port_take(network);
-
+    network_port_take(network, &packet);
     payload_read(&packet.payload, bridge->rx.data, packet.payload.bytes);
     payload_clear(&bridge->ports->runtime->payloads, &packet.payload);
 }

@@ -136,8 +136,9 @@ static void a_later_ack_covers_a_lost_one(void **state)
 
 static void take_one_and_stall(struct fabric_rig *rig, uint32_t node)
 {
-    struct fragment fragment = nic_take(rig->nodes[node].nic);
+    struct fragment fragment;
 
+    nic_take(rig->nodes[node].nic, &fragment);
     payload_clear(&rig->runtime.payloads, &fragment.payload);
 }
 

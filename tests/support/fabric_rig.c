@@ -57,7 +57,7 @@ static void post_more(struct nic_listener *listener)
     struct rig_node *const node = node_of(listener);
 
     while (node->posted_bytes < node->message_bytes && nic_room(node->nic) >= PAYLOAD_BLOCK_BYTES) {
-        const struct fragment burst =
+        struct fragment burst =
             next_burst(node, clip(node->message_bytes - node->posted_bytes, PAYLOAD_BLOCK_BYTES));
 
         nic_post(node->nic, &burst);
@@ -78,7 +78,7 @@ static void take_packet(struct fabric_rig *rig, struct nic *nic)
 {
     struct arrival arrival = {.time = rig->runtime.scheduler.now, .psn = nic_front(nic)->psn};
 
-    arrival.fragment = nic_take(nic);
+    nic_take(nic, &arrival.fragment);
     struct rig_node *const sender = &rig->nodes[arrival.fragment.peer];
     struct payload *const payload = &arrival.fragment.payload;
 
