@@ -124,7 +124,7 @@ static NOT_INLINED void postpone(struct scheduler *scheduler, struct timer *time
     replay(scheduler, timer->index, key_of(scheduler, timer));
 }
 
-inline void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when)
+void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when)
 {
     assert(when >= scheduler->now);
     if (when < timer->due) {
