@@ -272,6 +272,9 @@ static void conclude(struct trial *trial)
     outcome->errata = testbed->errata;
     testbed->findings = (struct findings){0};
     testbed->errata = 0;
+    if (testbed->failure == CCLO_NO_MEMORY) { /* its trace must not read as a success */
+        outcome_fail(outcome, RUN_ERROR, "out of memory");
+    }
     check_fabric(testbed->cluster->fabric, outcome);
     if (outcome->findings.kept.count > 0 && !trial->job->tolerates_findings) {
         outcome_fail(outcome, RUN_ERROR, "%s", finding_describe(outcome->findings.kept.items).text);

@@ -182,14 +182,21 @@ static void note_data_planes(struct server *server)
     }
 }
 
+static enum trace_status final_status(const struct server *server)
+{
+    if (server->summary.failed_calls > 0) {
+        return TRACE_STATUS_HANG;
+    }
+    return server->cluster->runtime.out_of_memory ? TRACE_STATUS_ERROR : TRACE_STATUS_OK;
+}
+
 bool server_finish(struct server *server, struct error *error)
 {
     struct trace_writer *const trace = server->trace;
-    const bool has_hung = server->summary.failed_calls > 0;
 
     halt_check(server);
     if (!server_is_halted(server)) {
-        log_give_verdict(server, has_hung ? TRACE_STATUS_HANG : TRACE_STATUS_OK);
+        log_give_verdict(server, final_status(server));
     }
     note_data_planes(server);
     note_kernels(server);

@@ -143,10 +143,20 @@ class Refusals(InScratchFolder):
     def test_a_failure_stands_when_a_later_run_finds_no_room(self):
         Path("two.yaml").write_text("runs: [{calls: [{op: recv, ranks: 1, from: 0}]},"
                                     " {calls: [{op: copy, count: 8M}]}]\n")
-        ending = attempt(f"run {Path('two.yaml').resolve()}", cgroup=self.cgroup(65))
+        ending = attempt(f"run {Path('two.yaml').resolve()} --junit two.xml",
+                         cgroup=self.cgroup(65))
         self.assertEqual(ending.status, 1, ending.stderr)
         self.assertIn("out of memory", ending.stderr)
         self.assertIn(b"hang", ending.stdout)
+        self.assertIn(b"ran out of memory in run 2", ending.files["two.xml"])
+
+    def test_the_trace_of_a_run_that_found_no_room_is_no_success(self):
+        ending = attempt("run allreduce --ranks 32 --count 256K --trace short.trace",
+                         cgroup=self.cgroup(65))
+        self.assert_refused(ending, "out of memory")
+        Path("short.trace").write_bytes(ending.files["short.trace"])
+        verdict = attempt(f"show {Path('short.trace').resolve()} --kind verdict")
+        self.assertRegex(verdict.stdout, rb"verdict +error")
 
     def test_a_reset_frees_the_buffers_before_it(self):
         calls = ", ".join(["{op: copy, count: 1M}, reset"] * 8)

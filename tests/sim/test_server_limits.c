@@ -12,6 +12,7 @@
 #include "tests/support/process_server.h"
 #include "tests/support/process_usage.h"
 #include "tests/support/scratch.h"
+#include "tests/support/traced.h"
 
 #define SPARE_BYTES (48 * MIB)
 
@@ -41,13 +42,13 @@ static void set_limit(const struct pair *pair, __rlimit_resource_t resource, uin
 }
 
 /* What malloc has mapped for a thread counts in full for RLIMIT_AS, so there is to be one heap. */
-static struct pair start_under_cap(void)
+static struct pair start_under_cap(const char *options)
 {
 #if defined(HAS_ASAN) || defined(HAS_TSAN)
     skip(); /* their own memory is mapped from the start */
 #endif
     setenv("MALLOC_ARENA_MAX", "1", true);
-    const struct pair pair = pair_start("");
+    const struct pair pair = pair_start(options);
 
     set_limit(&pair, RLIMIT_AS, usage_of(pair.served.server).mapped_kib * KIB + SPARE_BYTES);
     return pair;
@@ -105,7 +106,7 @@ static void a_message_over_the_limit_ends_its_connection(void **state)
 
 static void a_message_over_the_cap_ends_its_connection(void **state)
 {
-    struct pair pair = start_under_cap();
+    struct pair pair = start_under_cap("");
 
     (void)state;
     assert_cut_off(&pair, 2 * SPARE_BYTES);
@@ -156,7 +157,7 @@ static void nesting_is_refused_from_just_past_the_limit(void **state)
 static void requests_that_find_no_memory_are_refused(void **state)
 {
     const size_t twins = SPARE_BYTES * 3 / 8;
-    struct pair pair = start_under_cap();
+    struct pair pair = start_under_cap("");
 
     (void)state;
     assert_refused(&pair, long_text("{\"x\":", "[[", twins, ""), "nested over 32 deep");
@@ -173,7 +174,10 @@ static void requests_that_find_no_memory_are_refused(void **state)
 
 static void cards_that_outgrow_the_cap_end_the_server_with_a_message(void **state)
 {
-    struct pair pair = start_under_cap();
+    struct error options;
+
+    error_set(&options, "--trace %s", scratch_path("short.trace"));
+    struct pair pair = start_under_cap(options.text);
     struct socket_card *const card = socket_card_open(pair.served.port, 0, 1, NULL);
     struct call_words copy = socket_card_words(card, OP_COPY);
 
@@ -185,6 +189,9 @@ static void cards_that_outgrow_the_cap_end_the_server_with_a_message(void **stat
     socket_send_start(&card->link, 0, &copy);
     process_expect_exit(pair.served.server, 2);
     assert_contains(process_stderr(pair.served.server), "out of memory");
+    assert_contains(
+        process_stdout(cclosim_expecting(0, "show %s --kind verdict", scratch_path("short.trace"))),
+        "error, digest");
     socket_card_abandon(card);
     socket_close(&pair.link);
 }

@@ -123,6 +123,15 @@ static void open_suite(FILE *out, const struct report *report)
     fprintf(out, " %s skipped=\"%u\">\n", totals.text, plan_run_count(plan) - report->run_count);
 }
 
+static void write_skipped(FILE *out, const struct report *report)
+{
+    const bool is_halted = report->runs[report->run_count - 1].is_halted;
+
+    fprintf(out, "      <skipped message=\"%s in run %u\"/>\n",
+            is_halted ? "the cards halted" : "the simulator ran out of memory",
+            report->run_count + !is_halted);
+}
+
 static bool write_document(FILE *out, const struct report *report)
 {
     fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
@@ -130,8 +139,7 @@ static bool write_document(FILE *out, const struct report *report)
     for (uint32_t run = 0; run < plan_run_count(report->plan); run++) {
         open_case(out, report, run);
         if (run >= report->run_count) {
-            fprintf(out, "      <skipped message=\"the cards halted in run %u\"/>\n",
-                    report->run_count);
+            write_skipped(out, report);
         } else if (!write_outcome(out, report, run)) {
             return false;
         }

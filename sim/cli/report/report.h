@@ -12,7 +12,7 @@ struct report {
     const struct outcome *runs;
     const struct tally *tallies;       /* for each run, or NULL without --counters */
     const double *seconds;             /* that each run took, by the wall clock */
-    uint32_t run_count;                /* fewer than planned after a halt */
+    uint32_t run_count;                /* fewer than planned after a halt, or without memory */
     const struct critical_path *paths; /* for each run, or NULL without --critical-path */
 };
 
