@@ -66,7 +66,7 @@ ssize_t link_receive(int connection, void *packet, size_t bytes, int *descriptor
     do {
         received = recvmsg(connection, &message, flags | MSG_CMSG_CLOEXEC);
     } while (received < 0 && errno == EINTR);
-    *descriptor = -1;
+    *descriptor = received >= 0 && message.msg_flags & MSG_CTRUNC ? LINK_LOST_DESCRIPTOR : -1;
     if (received >= 0 && rights.header.cmsg_type == SCM_RIGHTS &&
         rights.header.cmsg_len == CMSG_LEN(sizeof(int))) {
         memcpy(descriptor, CMSG_DATA(&rights.header), sizeof *descriptor);

@@ -98,7 +98,11 @@ bool link_is_own_user(int connection);
 /* Sends a packet, with a descriptor unless that is -1. */
 bool link_send(int connection, const void *packet, size_t bytes, int descriptor, int flags);
 
-/* Returns as recv does. `*descriptor` is -1 unless one came, which the caller then closes. */
+enum {
+    LINK_LOST_DESCRIPTOR = -2 /* one was sent, and this process has no room for it */
+};
+
+/* Returns as recv does. `*descriptor` is negative unless one came, which the caller then closes. */
 ssize_t link_receive(int connection, void *packet, size_t bytes, int *descriptor, int flags);
 
 #endif

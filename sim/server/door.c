@@ -2,9 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stddef.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum {
+    BREATHER_MS = 2
+};
 
 /* It is an open file of its own, so that it helps when the whole machine has run out too. */
 static int take_spare(void)
@@ -25,25 +30,32 @@ void door_close(struct door *door)
     }
 }
 
-static void turn_away(struct door *door)
+/* Another thread may take the spare's place first. The connection then waits, and so do we. */
+static bool turn_away(struct door *door)
 {
     door_close(door);
     const int connection = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC);
 
     if (connection >= 0) {
         close(connection);
+    } else {
+        poll(NULL, 0, BREATHER_MS);
     }
     door->spare = take_spare();
+    return connection >= 0;
 }
 
 int door_admit(struct door *door)
 {
-    const int connection = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC);
-    const int cause = errno == EINTR || errno == ECONNABORTED ? EAGAIN : errno;
-
-    if (connection < 0 && (cause == EMFILE || cause == ENFILE)) {
-        turn_away(door);
+    if (door->spare < 0) {
+        door->spare = take_spare();
     }
-    errno = cause;
+    const int connection = accept4(door->listener, NULL, NULL, SOCK_CLOEXEC);
+    const int cause = errno;
+    const bool is_short = connection < 0 && (cause == EMFILE || cause == ENFILE);
+    const bool is_news = is_short && (turn_away(door) || !door->was_short);
+
+    door->was_short = is_short;
+    errno = is_news ? cause : EAGAIN;
     return connection;
 }

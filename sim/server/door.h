@@ -5,16 +5,19 @@
 #ifndef SIM_SERVER_DOOR_H
 #define SIM_SERVER_DOOR_H
 
+#include <stdbool.h>
+
 struct door {
     int listener; /* or -1 */
     int spare;    /* a descriptor to give up for a moment, or -1 */
+    bool was_short;
 };
 
 /* The listener stays the caller's. */
 struct door door_open(int listener);
 void door_close(struct door *door);
 
-/* The connection, or -1. Then errno is EAGAIN if nobody was there, and otherwise the cause. */
+/* The connection, or -1. Then errno is a shortage that users should hear of, or else EAGAIN. */
 int door_admit(struct door *door);
 
 #endif

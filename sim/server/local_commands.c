@@ -11,6 +11,12 @@
 
 uint8_t *local_map_memory(struct local_command *command)
 {
+    if (command->memory == LINK_LOST_DESCRIPTOR) {
+        error_set(&command->reply.cause, "the simulator has too many open files; see `ulimit -n`");
+        server_note(command->attachment->server, NOTE_WARNING, EVERY_RANK,
+                    "a program's memory is turned away: %s", strerror(EMFILE));
+        return NULL;
+    }
     const int seals = fcntl(command->memory, F_GET_SEALS);
     struct stat facts;
 

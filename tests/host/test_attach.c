@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -136,6 +137,34 @@ static void a_server_without_descriptors_turns_programs_away(void **state)
     served_stop(&served, 0);
 }
 
+static uint32_t first_free_descriptor(const struct process *process)
+{
+    struct error path;
+
+    for (uint32_t descriptor = 0;; descriptor++) {
+        error_set(&path, "/proc/%d/fd/%u", process_id(process), descriptor);
+        if (lstat(path.text, &(struct stat){0}) != 0) {
+            return descriptor;
+        }
+    }
+}
+
+static void the_program_that_gets_the_last_descriptor_is_told_why(void **state)
+{
+    struct served served = served_start(1, "");
+    const rlim_t room = first_free_descriptor(served.server) + 1;
+
+    (void)state;
+    assert_int_equal(
+        prlimit(process_id(served.server), RLIMIT_NOFILE, &(struct rlimit){room, room}, NULL), 0);
+    struct process *const program = start_rank(&served, ALLREDUCE, 0, 1, "");
+
+    process_expect_exit(program, 1);
+    assert_contains(process_stderr(program), "the simulator has too many open files");
+    process_await_stderr(served.server, "memory is turned away: Too many open files");
+    served_stop(&served, 0);
+}
+
 static void assert_denied(struct link *link, struct link_request request, const char *words)
 {
     assert_int_not_equal(link_ask(link, request, NULL), CCLO_OK);
@@ -231,6 +260,7 @@ int main(void)
         PROCESS_TEST(cards_keep_their_state_until_reprogrammed),
         PROCESS_TEST(bad_requests_hurt_only_their_sender),
         PROCESS_TEST(a_server_without_descriptors_turns_programs_away),
+        PROCESS_TEST(the_program_that_gets_the_last_descriptor_is_told_why),
         PROCESS_TEST(another_user_is_turned_away),
     };
 

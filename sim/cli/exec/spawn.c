@@ -51,6 +51,13 @@ static void close_ends(struct channels *channels, int which)
     close_end(&channels->failure[which]);
 }
 
+/* Closing first frees the descriptor that it needs. */
+static bool read_nothing(void)
+{
+    close(STDIN_FILENO);
+    return open("/dev/null", O_RDONLY) == STDIN_FILENO;
+}
+
 static _Noreturn void become(char *const *command, bool reads_input, pid_t parent,
                              const struct channels *channels)
 {
@@ -62,8 +69,7 @@ static _Noreturn void become(char *const *command, bool reads_input, pid_t paren
     sigprocmask(SIG_SETMASK, &none, NULL);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    if (getppid() == parent &&
-        (reads_input || dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) &&
+    if (getppid() == parent && (reads_input || read_nothing()) &&
         dup2(channels->output[WRITE_END], STDOUT_FILENO) >= 0 &&
         dup2(channels->errors[WRITE_END], STDERR_FILENO) >= 0) {
         execvp(command[0], command);
