@@ -204,6 +204,7 @@ static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
         return EXIT_USAGE;
     }
     const bool is_working = serve_ranks(hosting->server, crew);
+    const bool has_rank_failed = crew->has_failed; /* by itself, and not by being ended now */
 
     crew_finish(crew);
     const bool is_finished = serving_finish(hosting->server, &hosting->watching);
@@ -218,7 +219,7 @@ static enum exit_status run_ranks(struct hosting *hosting, struct crew *crew,
     }
     const bool is_reported = write_junit(hosting, values, status, start_ns);
 
-    if (is_working && (crew->has_failed || server_has_failed(hosting->server))) {
+    if (has_rank_failed || server_has_failed(hosting->server)) {
         return EXIT_FAILED;
     }
     return is_working && is_finished && is_reported ? EXIT_OK : EXIT_NO_ROOM;
