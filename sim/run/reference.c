@@ -11,6 +11,9 @@
 
 #define HALF_LEAST 0x1p-24
 
+/* Divided by this, finite terms of all ranks cannot overflow on their way to a sum. */
+#define SUM_SCALE (2.0 * MAX_RANKS)
+
 /* Float16 holds every integer up to 2048, so this many terms of at most 2 add exactly. */
 enum {
     MOST_EXACT_TERMS = 1024
@@ -212,21 +215,24 @@ static void sum_reals_loop(double relative, struct numbers *total, const struct 
 VECTORISED(sum_reals, (double relative, struct numbers *total, const struct numbers *term),
            (relative, total, term))
 
-/* The bounds that the finite terms of each sign give. */
-struct signed_bounds {
-    double positive[REFERENCE_CHUNK];
-    double negative[REFERENCE_CHUNK];
+/* What is kept beside the sums of terms that may be anything. */
+struct sum_notes {
+    double positive_bounds[REFERENCE_CHUNK]; /* that the finite terms of each sign give */
+    double negative_bounds[REFERENCE_CHUNK];
+    double scaled_sums[REFERENCE_CHUNK]; /* divided by SUM_SCALE */
 };
 
-static void sum_any_reals(double relative, struct numbers *total, struct signed_bounds *bounds,
+static void sum_any_reals(double relative, struct numbers *total, struct sum_notes *notes,
                           const struct numbers *term)
 {
     for (size_t index = 0; index < total->count; index++) {
         const double value = term->reals[index];
 
         total->reals[index] += value;
+        notes->scaled_sums[index] += value / SUM_SCALE;
         if (isfinite(value)) {
-            (value < 0 ? bounds->negative : bounds->positive)[index] += relative * fabs(value);
+            (value < 0 ? notes->negative_bounds : notes->positive_bounds)[index] +=
+                relative * fabs(value);
         }
     }
 }
@@ -245,15 +251,18 @@ static void max_reals(struct numbers *total, const struct numbers *term)
  * Compression may flush each term to zero. An infinite sum's bound only tells whether the terms of
  * the other sign can overflow, which would make it NaN.
  */
-static void bound_any_values(const struct reference *reference, struct numbers *sums,
-                             const struct signed_bounds *bounds)
+static void finish_any_sums(const struct reference *reference, struct numbers *sums,
+                            const struct sum_notes *notes)
 {
     const double flushed = compresses(reference) ? count_terms(reference) * HALF_LEAST : 0;
 
     for (uint32_t index = 0; index < sums->count; index++) {
-        sums->bounds[index] = (sums->reals[index] == INFINITY ? 0 : bounds->positive[index]) +
-                              (sums->reals[index] == -INFINITY ? 0 : bounds->negative[index]) +
-                              flushed;
+        if (!isfinite(sums->reals[index])) {
+            sums->reals[index] = notes->scaled_sums[index] * SUM_SCALE;
+        }
+        sums->bounds[index] =
+            (sums->reals[index] == INFINITY ? 0 : notes->positive_bounds[index]) +
+            (sums->reals[index] == -INFINITY ? 0 : notes->negative_bounds[index]) + flushed;
     }
 }
 
@@ -266,7 +275,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
     const double relative =
         is_random && needs_exact_inputs(reference) ? 0 : relative_bound(reference);
     const bool sums = is_sum(reference);
-    struct signed_bounds bounds = {0};
+    struct sum_notes notes = {0};
     struct numbers term;
 
     for (uint32_t index = 0; index < expected->count; index++) {
@@ -283,7 +292,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
         } else if (sums && is_random) {
             sum_reals(relative, expected, &term);
         } else if (sums) {
-            sum_any_reals(relative, expected, &bounds, &term);
+            sum_any_reals(relative, expected, &notes, &term);
         } else {
             max_reals(expected, &term);
         }
@@ -292,7 +301,7 @@ static void expect_reduced(const struct reference *reference, uint32_t rank, uin
         round_to_half(expected->reals, expected->count);
     }
     if (sums && !is_random && !is_integer(reference)) {
-        bound_any_values(reference, expected, &bounds);
+        finish_any_sums(reference, expected, &notes);
     }
 }
 

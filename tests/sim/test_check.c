@@ -173,6 +173,28 @@ static void given_inputs_may_hold_anything(void **state)
     assert_int_equal(count_wrong_on_wire(true, 1, -INFINITY, NAN), 1);
 }
 
+static void a_sum_is_right_though_some_order_overflows(void **state)
+{
+    const double terms[] = {1e308, 1e308, -1e308, -1e308};
+    const void *const given[] = {&terms[0], &terms[1], &terms[2], &terms[3]};
+    const struct reference reference = {
+        .call = {.operation = OP_ALLREDUCE,
+                 .count = 1,
+                 .type = CCLO_FLOAT64,
+                 .input = {.kind = INPUT_GIVEN, .given = given}},
+        .ranks = ARRAY_LENGTH(terms),
+    };
+    struct numbers expected;
+    uint32_t first_wrong = 0;
+
+    (void)state;
+    reference_result(&reference, 0, 0, 1, &expected);
+    assert_int_equal(reference_compare(&reference, &expected, &(double){0}, &first_wrong), 0);
+    assert_int_equal(reference_compare(&reference, &expected, &(double){INFINITY}, &first_wrong),
+                     0);
+    assert_int_equal(reference_compare(&reference, &expected, &terms[0], &first_wrong), 1);
+}
+
 static void the_heap_reuses_gaps_and_never_overlaps(void **state)
 {
     struct random random = random_from(2);
@@ -201,6 +223,7 @@ int main(void)
         cmocka_unit_test(the_heap_reuses_gaps_and_never_overlaps),
         cmocka_unit_test(the_references_float16_agrees_with_the_cards),
         cmocka_unit_test(given_inputs_may_hold_anything),
+        cmocka_unit_test(a_sum_is_right_though_some_order_overflows),
         cmocka_unit_test(faulty_arithmetic_is_caught),
         cmocka_unit_test(a_missing_rank_breaks_the_bound_at_any_size),
     };
