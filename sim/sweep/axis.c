@@ -143,13 +143,14 @@ static bool has_leading_zero(const char *item)
     return item[0] == '0' && isdigit((unsigned char)item[1]);
 }
 
-/* As in 4,096 and 0,01. */
+/* As in 4,096, 0,01 and 1,05%. */
 static bool may_lie_within_number(const char *list, const char *comma)
 {
     const bool follows_lone_zero = comma[-1] == '0' && (comma - 1 == list || comma[-2] == ',');
+    const size_t digits = strspn(comma + 1, "0123456789");
 
     return isdigit((unsigned char)comma[-1]) && has_leading_zero(comma + 1) &&
-           (strspn(comma + 1, "0123456789") == 3 || follows_lone_zero);
+           (digits == 3 || follows_lone_zero || comma[1 + digits] == '%');
 }
 
 /* Not if the first value is padded too, as by `seq -w`. */
@@ -186,6 +187,28 @@ bool axis_add(struct sweep_axis *axis, const char *list, struct error *error)
         list += length;
     } while (ok && *list++ == ',');
     return ok;
+}
+
+bool axis_list_may_be_one_size(const struct sweep_axis *axis, const char *list)
+{
+    enum {
+        MOST_CHARACTERS = 15
+    };
+    const size_t length = strlen(list);
+    uint64_t number = 0;
+
+    if (axis->kind != AXIS_AMOUNTS || length > MOST_CHARACTERS || !strchr(list, ',')) {
+        return false;
+    }
+    for (size_t at = 0; at < length; at++) {
+        const bool ends_group = (length - at) % 4 == 0;
+
+        if (ends_group ? list[at] != ',' : !isdigit((unsigned char)list[at])) {
+            return false;
+        }
+        number = ends_group ? number : 10 * number + (uint64_t)(list[at] - '0');
+    }
+    return number % KIB == 0;
 }
 
 bool axis_is_whole(const struct sweep_axis *axis)

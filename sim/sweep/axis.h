@@ -35,6 +35,9 @@ struct sweep_axis {
  */
 bool axis_add(struct sweep_axis *axis, const char *list, struct error *error);
 
+/* Whether a list is also whole KiB with marks for thousands, as 16,384 is and 128,256 is not. */
+bool axis_list_may_be_one_size(const struct sweep_axis *axis, const char *list);
+
 /* Returns false when out of memory. */
 bool axis_add_number(struct sweep_axis *axis, uint64_t number);
 

@@ -70,6 +70,7 @@ static void mistakes_are_named(void **state)
         {"1..1G:+1", "over 10,000 values"},
         {"4,096", "lie within one"},
         {"0,01", "lie within one"},
+        {"1,05%", "lie within one"},
     };
 
     (void)state;
@@ -81,11 +82,25 @@ static void mistakes_are_named(void **state)
                         read_list(AXIS_INDICES, "8..10").text);
 }
 
+static void a_size_with_marks_for_thousands_is_noticed(void **state)
+{
+    const struct sweep_axis sizes = {.kind = AXIS_AMOUNTS};
+
+    (void)state;
+    assert_true(axis_list_may_be_one_size(&sizes, "16,384"));
+    assert_true(axis_list_may_be_one_size(&sizes, "4,194,304"));
+    assert_false(axis_list_may_be_one_size(&sizes, "128,256,512"));
+    assert_false(axis_list_may_be_one_size(&sizes, "1,024K"));
+    assert_false(axis_list_may_be_one_size(&sizes, "1024,2048"));
+    assert_false(axis_list_may_be_one_size(&sizes, "0"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_give_their_values_once),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(a_size_with_marks_for_thousands_is_noticed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

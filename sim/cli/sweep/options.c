@@ -129,7 +129,13 @@ static bool add_list(struct sweep_axis *axis, const char *label, const char *lis
     struct error cause;
 
     axis->is_given = true;
-    return axis_add(axis, list, &cause) || FAIL(error, "--%s: %s", label, cause.text);
+    if (!axis_add(axis, list, &cause)) {
+        return FAIL(error, "--%s: %s", label, cause.text);
+    }
+    if (axis_list_may_be_one_size(axis, list)) {
+        cli_say("--%s %s is taken as a list; for one number, leave out the commas", label, list);
+    }
+    return true;
 }
 
 static bool add_lists(struct sweep_axis *axis, const char *label, const struct word_list *lists,
