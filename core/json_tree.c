@@ -33,7 +33,7 @@ static bool add_value(struct builder *builder, enum json_type type, uint32_t num
     const uint32_t line = line_at(builder, yajl_get_bytes_consumed(builder->parse.parser));
 
     if (tree->values.count == builder->rules.most_values) {
-        return FAIL(builder->cause, "the file has more than the limit of %s values",
+        return FAIL(builder->cause, "the values pass the limit of %s",
                     grouped(builder->rules.most_values).text);
     }
     if (builder->depth > 0) {

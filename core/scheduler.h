@@ -41,6 +41,7 @@ void scheduler_destroy(struct scheduler *scheduler);
 /* Replaces the timer's earlier setting. NEVER stops it. */
 void scheduler_set(struct scheduler *scheduler, struct timer *timer, picoseconds when);
 
+/* For these three, a timer that is firing is stopped unless it has been set again. */
 bool scheduler_is_idle(const struct scheduler *scheduler);
 
 /* How many timers are set. */

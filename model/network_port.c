@@ -48,6 +48,7 @@ static SELDOM void drop_while_unwanted(struct network_port *port)
     }
 }
 
+/* Its test only spares most packets the whole one. */
 static inline void drop_unwanted(struct network_port *port)
 {
     const struct packet *const front = nic_front(port->nic);

@@ -210,6 +210,7 @@ void nic_post(struct nic *nic, struct fragment *fragment)
     struct queue_pair *const pair = pair_to(nic, fragment->peer);
 
     if (!pair) {
+        payload_clear(&nic->runtime->payloads, &fragment->payload);
         nic->runtime->out_of_memory = true;
         return;
     }

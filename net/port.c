@@ -166,7 +166,7 @@ static bool is_idle(const struct port *port)
     return port->backlog == 0 && is_free(port) && !port_is_paused(port);
 }
 
-/* For an idle port, and a packet that takes no room in a switch's buffer. */
+/* For an idle port, and a packet that no switch's buffer has booked. */
 static inline void pass_at_once(struct port *port, struct packet *packet)
 {
     begin_leaving(port, packet);
@@ -218,6 +218,7 @@ static inline void arrive(struct port *port, struct packet *packet)
     }
 }
 
+/* Out of line, so that an arrival with nothing waiting, the usual event, stays short. */
 static NOT_INLINED void serve_backlog(struct port *port)
 {
     serve(port);

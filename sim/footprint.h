@@ -7,8 +7,7 @@
 
 /*
  * Linux would rather kill a process than refuse it memory, so what is hopeless is refused before it
- * starts. The second is for the buffers of calls, and
- * its error begins with `what`.
+ * starts: the cards' tables, and the buffers of calls. An error for buffers begins with `what`.
  */
 bool footprint_check_cards(const struct cluster_config *config, struct error *error);
 bool footprint_check_buffers(const struct cluster_config *config, struct buffer_bytes bytes,

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "core/output.h"
-
 #include "core/text.h"
 #include "core/text_stream.h"
 #include "rtl/wave.h"

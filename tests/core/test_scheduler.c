@@ -31,6 +31,18 @@ static void set_at_random(struct bench *bench, struct alarm *alarm)
     scheduler_set(&bench->scheduler, &alarm->timer, alarm->due);
 }
 
+static void ring(struct timer *timer);
+
+static void add_alarm(struct bench *bench)
+{
+    if (bench->scheduler.count < TIMERS) {
+        struct alarm *const alarm = &bench->alarms[bench->scheduler.count];
+
+        *alarm = (struct alarm){.bench = bench, .due = NEVER};
+        assert_true(scheduler_add(&bench->scheduler, &alarm->timer, ring));
+    }
+}
+
 static void ring(struct timer *timer)
 {
     struct alarm *const alarm = CONTAINER_OF(timer, struct alarm, timer);
@@ -39,6 +51,9 @@ static void ring(struct timer *timer)
     assert_int_equal(bench->scheduler.now, alarm->due);
     bench->fired = alarm;
     alarm->due = NEVER;
+    if (random_below(&bench->random, 50) == 0) {
+        add_alarm(bench);
+    }
     set_at_random(bench, &bench->alarms[random_below(&bench->random, bench->scheduler.count)]);
     if (random_below(&bench->random, 2)) {
         set_at_random(bench, alarm);
@@ -62,11 +77,8 @@ static void assert_order(picoseconds unit)
     struct bench bench = {.random = random_from(1), .unit = unit};
 
     for (uint32_t step = 0; step < 20000; step++) {
-        if (step % 50 == 0 && bench.scheduler.count < TIMERS) {
-            struct alarm *const alarm = &bench.alarms[bench.scheduler.count];
-
-            *alarm = (struct alarm){.bench = &bench, .due = NEVER};
-            assert_true(scheduler_add(&bench.scheduler, &alarm->timer, ring));
+        if (step % 50 == 0) {
+            add_alarm(&bench);
         }
         set_at_random(&bench, &bench.alarms[random_below(&bench.random, bench.scheduler.count)]);
         struct alarm *const expected = earliest(&bench);
