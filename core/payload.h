@@ -7,6 +7,7 @@
 #ifndef CORE_PAYLOAD_H
 #define CORE_PAYLOAD_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -93,6 +94,7 @@ static inline struct payload payload_take(struct payload_pools *pools, struct pa
     struct slice *const last =
         bytes == payload->bytes ? payload->last : payload_find_end(pools, payload, bytes);
 
+    assert(last);
     payload->first = last->next;
     payload->last = last->next ? payload->last : NULL;
     payload->bytes -= bytes;
