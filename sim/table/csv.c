@@ -36,7 +36,9 @@ static bool counts_up(struct row row, size_t from)
 /* pandas and R leave the header of the index empty, and pandas numbers columns that lack names. */
 static bool heads_index(const struct row *header, const struct row *below)
 {
-    if (header->width > 1 && span_is(first_field(*header), "Unnamed: 0")) {
+    const bool has_label_below = below->margin == header->margin && below->width > 1;
+
+    if (header->width > 1 && has_label_below && span_is(first_field(*header), "Unnamed: 0")) {
         return true;
     }
     return header->margin == below->margin + 1 && header->width + 1 == below->width &&

@@ -96,6 +96,7 @@ static void separated_text_reads_in_every_dialect(void **state)
         {",0,1,2\n0,1.5,-2,3\n1,4,5000,-0.25\n", PLAIN},
         {"\"\",\"V1\",\"V2\",\"V3\"\n\"top\",1.5,-2,3\n\"low\",4,5000,-0.25\n", PLAIN},
         {"Unnamed: 0,a,b,c\n0,1.5,-2,3\n1,4,5000,-0.25\n", PLAIN},
+        {"Unnamed: 0,a,b,c\n,1.5,-2,3\n,4,5000,-0.25\n", PLAIN},
         {"| a | b | c |\n|---|---|---|\n| 1.5 | -2 | 3 |\n| 4 | 5000 | -0.25 |\n", PLAIN},
         {"I got 2 rows:\n```csv\n" PLAIN "```\nand 1 is wrong\n", PLAIN},
         {"0,1\n2,3\n", "0,1\n2,3\n"},
