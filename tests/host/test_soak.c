@@ -28,6 +28,7 @@ enum {
     /* malloc's heap spreads for the first few hundred connections. Its least block has 32 bytes. */
     SLACK_BYTES = 256 * KIB,
     SLACK_BYTES_PER_CALL = 8,
+    MOST_SLACK_BYTES = 768 * KIB,
 };
 
 /* A sanitizer holds freed memory back, and maps as it likes. AddressSanitizer sees leaks itself. */
@@ -140,7 +141,8 @@ static void run_soak(struct soak *soak, uint64_t programs)
 static bool is_flat(const struct soak *soak)
 {
     const uint64_t calls = (soak->programs - WARMING_PROGRAMS) * CALLS_PER_PROGRAM;
-    const uint64_t slack_kib = (SLACK_BYTES + SLACK_BYTES_PER_CALL * calls) / KIB;
+    const uint64_t slack_kib =
+        min64(SLACK_BYTES + SLACK_BYTES_PER_CALL * calls, MOST_SLACK_BYTES) / KIB;
 
     return soak->last.resident_kib <= soak->warm.resident_kib + slack_kib &&
            soak->last.mappings <= soak->warm.mappings;
